@@ -1,0 +1,16 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - errorlint
+    - misspell
+    - nilerr
+    - revive
+    - unconvert
+  settings:
+    misspell:
+      ignore-rules: [labelled, labelling]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+)
+
+// resultSchema is the version of the JSON form of Result.
+const resultSchema = 1
+
+// Result is what every job returns: long-form rows, and how they were made.
+type Result struct {
+	Schema     int            `json:"schema"`
+	Version    string         `json:"version"`
+	Command    string         `json:"command"`
+	Parameters map[string]any `json:"parameters"`
+	Warnings   []string       `json:"warnings"`
+	Rows       []Row          `json:"results"`
+}
+
+// Row is one value of one metric.
+type Row struct {
+	// Subject is the embedding, clustering, input or tool.
+	Subject string `json:"subject"`
+	// Versus is the second of a pair of subjects.
+	Versus string `json:"versus,omitempty"`
+	// Group is a label, a batch pair, a --by value or a sweep step; empty for the overall value.
+	Group  string `json:"group,omitempty"`
+	Metric string `json:"metric"`
+	Value  Value  `json:"value"`
+	// N counts the cells, variants or genes behind the value.
+	N      int64    `json:"n,omitempty"`
+	Low    *float64 `json:"low,omitempty"`
+	High   *float64 `json:"high,omitempty"`
+	PValue *float64 `json:"p_value,omitempty"`
+	// Note qualifies the value, or says why it is undefined.
+	Note string `json:"note,omitempty"`
+}
+
+func newResult(command string) *Result {
+	return &Result{
+		Schema:     resultSchema,
+		Version:    Version(),
+		Command:    command,
+		Parameters: map[string]any{},
+		Warnings:   []string{},
+		Rows:       []Row{},
+	}
+}
+
+func (r *Result) warnf(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// optional is for Low, High and PValue, which JSON cannot hold unless finite.
+func optional(x float64) *float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
+}
