@@ -1,0 +1,55 @@
+// Package kernels holds the arithmetic of biogauge's inner loops, once for each
+// instruction set, and chooses among them. The portable Go version of each kernel
+// is its specification.
+package kernels
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Level is an instruction set. Packages with assembly of their own dispatch on it.
+type Level int
+
+// The levels.
+const (
+	Portable Level = iota
+	NEON
+	AVX2   // with FMA and BMI2
+	AVX512 // F, DQ, BW and VL
+)
+
+// Set is the kernels of one instruction set.
+type Set struct {
+	Name  string
+	Level Level
+}
+
+// available lists the sets that this CPU runs, fastest first.
+var available = append(vectorSets(), &Set{Name: "portable"})
+
+// Names lists the kernels that this CPU runs, fastest first.
+func Names() []string {
+	names := make([]string, len(available))
+	for i, set := range available {
+		names[i] = set.Name
+	}
+	return names
+}
+
+// All returns every set that this CPU runs, fastest first.
+func All() []*Set { return available }
+
+// Choose returns the named set, or the fastest for "" and "auto".
+func Choose(name string) (*Set, error) {
+	if name == "" || strings.EqualFold(name, "auto") {
+		return available[0], nil
+	}
+	for _, set := range available {
+		if strings.EqualFold(set.Name, name) {
+			return set, nil
+		}
+	}
+	return nil, fmt.Errorf("kernel %q is not available on this CPU and build; choose from %s",
+		name, strings.Join(Names(), ", "))
+}

@@ -1,0 +1,120 @@
+// Package knn finds the exact k nearest neighbours of every row of a matrix.
+//
+// Neighbours are ranked by the distance from direct float64 differences, rounded
+// to float32, and then by row number; each row is its own first neighbour. The
+// vector kernels only rule pairs out, with a proven margin, so the graph is
+// byte-identical for any kernel, thread count and CPU.
+package knn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+)
+
+// MaxK is the largest k that Search takes.
+const MaxK = 4096
+
+// Distance is a way to measure how far apart two rows are.
+type Distance int
+
+const (
+	// Euclidean is the straight-line distance, not squared.
+	Euclidean Distance = iota
+	// Cosine is half the squared distance between the rows scaled to unit length,
+	// which is one minus the cosine of their angle.
+	Cosine
+)
+
+// Options tune Search. The zero value is the default.
+type Options struct {
+	Distance Distance
+	// Threads is the number of workers; zero means every CPU.
+	Threads int
+	// Kernel names the CPU kernels, such as "avx2" or "portable"; empty means the fastest.
+	Kernel string
+	// Queries, if not nil, lists in increasing order the only rows whose neighbours are wanted.
+	Queries []int32
+	// Progress, if set, hears how much of the work is done, one call at a time.
+	Progress func(done, total int64)
+}
+
+// Graph holds K neighbours for each query row, nearest first.
+type Graph struct {
+	K         int
+	Indices   []int32   // row numbers from 0, K for each query
+	Distances []float32 // in the same order
+}
+
+// Len returns the number of query rows.
+func (g *Graph) Len() int { return len(g.Indices) / max(g.K, 1) }
+
+// Row returns the neighbours of the i-th query, as views of the graph's slices.
+func (g *Graph) Row(i int) (indices []int32, distances []float32) {
+	return g.Indices[i*g.K : (i+1)*g.K], g.Distances[i*g.K : (i+1)*g.K]
+}
+
+// The causes of a RowError.
+var (
+	ErrNotFinite  = errors.New("a coordinate is NaN or infinite")
+	ErrZeroVector = errors.New("every coordinate is zero, so cosine distance is undefined")
+)
+
+// RowError is a fault in one row of the input. Row counts from 0.
+type RowError struct {
+	Row int
+	Err error
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("knn: row %d: %v", e.Row, e.Err) }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// Search returns the k nearest neighbours of each row of points, a row-major
+// matrix with dims columns, which it does not change. A row counts among its own k.
+// With fewer than k rows, the graph's K is the number of rows.
+func Search(ctx context.Context, points []float32, dims, k int, opts Options) (*Graph, error) {
+	set, err := kernels.Choose(opts.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	if err := validate(points, dims, k, opts); err != nil {
+		return nil, err
+	}
+	return search(ctx, set, points, dims, min(k, len(points)/dims), opts)
+}
+
+func validate(points []float32, dims, k int, opts Options) error {
+	switch {
+	case dims < 1 || len(points) == 0 || len(points)%dims != 0:
+		return fmt.Errorf("knn: %d values do not make whole rows of %d dimensions", len(points), dims)
+	case len(points)/dims > math.MaxInt32:
+		return fmt.Errorf("knn: %d rows are more than the limit of %d", len(points)/dims, math.MaxInt32)
+	case k < 1 || k > MaxK:
+		return fmt.Errorf("knn: k is %d, and must be from 1 to %d", k, MaxK)
+	case opts.Distance != Euclidean && opts.Distance != Cosine:
+		return fmt.Errorf("knn: unknown distance %d", opts.Distance)
+	}
+	rows, previous := len(points)/dims, int32(-1)
+	for _, query := range opts.Queries {
+		if query <= previous || int(query) >= rows {
+			return fmt.Errorf("knn: query %d is out of order, or not among the %d rows", query, rows)
+		}
+		previous = query
+	}
+	for row := range rows {
+		var largest uint32 // as bits, which order magnitudes and put NaN last
+		for _, x := range points[row*dims : (row+1)*dims] {
+			largest = max(largest, math.Float32bits(x)&math.MaxInt32)
+		}
+		if largest > math.Float32bits(math.MaxFloat32) {
+			return &RowError{row, ErrNotFinite}
+		}
+		if largest == 0 && opts.Distance == Cosine {
+			return &RowError{row, ErrZeroVector}
+		}
+	}
+	return nil
+}
