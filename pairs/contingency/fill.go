@@ -1,0 +1,158 @@
+package contingency
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+const (
+	// tallyBits sizes a tally so that a uint16 indexes it with no bounds check.
+	tallyBits = 16
+	// tallyGroup is the number of pairs that one test admits.
+	tallyGroup = 8
+	// Runs of one label would make each increment wait for the last one's store. So tables of up to
+	// 2^maxLaneBits cells are tallied in four copies, a cache line out of step with each other.
+	maxLaneBits = 12
+	lanePadding = 16
+	// fillSpan is the most pairs tallied between flushes, and the unit of work of a thread.
+	fillSpan = 1 << 19
+)
+
+// Fill returns the table of two labelings, counted on the given number of threads (0: every CPU).
+func Fill(ctx context.Context, truth, predicted []int32, threads int) (*Table, error) {
+	if err := checkLengths(truth, predicted); err != nil {
+		return nil, err
+	}
+	tables := make([]Table, parallel.Workers(threads))
+	err := parallel.Spans(ctx, threads, len(truth), fillSpan, func(worker, start, end int) error {
+		table := tables[worker] // neighbouring tables share a cache line
+		table.addSpan(truth[start:end], predicted[start:end])
+		tables[worker] = table
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	table := tables[0]
+	for i := range tables[1:] {
+		table.Merge(&tables[1+i])
+	}
+	return &table, nil
+}
+
+// AddSlices counts the pairs (truth[i], predicted[i]). It is much faster than Add on each.
+func (t *Table) AddSlices(truth, predicted []int32) error {
+	if err := checkLengths(truth, predicted); err != nil {
+		return err
+	}
+	for start := 0; start < len(truth); start += fillSpan {
+		end := min(len(truth), start+fillSpan)
+		t.addSpan(truth[start:end], predicted[start:end])
+	}
+	return nil
+}
+
+func checkLengths(truth, predicted []int32) error {
+	if len(truth) != len(predicted) {
+		return fmt.Errorf("contingency: %d true labels but %d predicted ones", len(truth), len(predicted))
+	}
+	return nil
+}
+
+func (t *Table) addSpan(truth, predicted []int32) {
+	done := 0
+	// A tally pays only while the pairs left outnumber the cells that it must flush.
+	for t.sparse == nil && t.shape.bits() <= tallyBits && len(truth)-done >= tallyGroup+1<<t.shape.bits() {
+		done += t.addWhileShapeHolds(truth[done:], predicted[done:])
+	}
+	for i := done; i < len(truth); i++ {
+		t.add(truth[i], predicted[i], 1)
+	}
+}
+
+// addWhileShapeHolds counts pairs until the table has to grow, and returns how many it took.
+func (t *Table) addWhileShapeHolds(truth, predicted []int32) int {
+	counts := tallies.Get().(*tally)
+	defer tallies.Put(counts)
+	shape, done := t.shape, 0
+	for done < len(truth) && t.shape == shape {
+		done += counts.addGroups(shape, truth[done:], predicted[done:])
+		for end := min(len(truth), done+tallyGroup); done < end; done++ {
+			t.add(truth[done], predicted[done], 1)
+		}
+	}
+	counts.flush(shape, t)
+	return done
+}
+
+// tally holds narrow counts that stay in the first-level cache. It is all zero while in the pool.
+type tally [1 << tallyBits]uint32
+
+var tallies = sync.Pool{New: func() any { return new(tally) }}
+
+func (s shape) lanes() (count, stride int) {
+	if s.bits() > maxLaneBits {
+		return 1, 0
+	}
+	return 4, 1<<s.bits() + lanePadding
+}
+
+// twoLabels compiles to one 64-bit load.
+func twoLabels(labels *[tallyGroup]int32, i int) uint64 {
+	return uint64(uint32(labels[i])) | uint64(uint32(labels[i+1]))<<32
+}
+
+// addGroups counts whole groups of pairs, up to the first with a label that is negative or beyond
+// the shape, and returns how many pairs it took. It checks and indexes two labels per word.
+func (c *tally) addGroups(s shape, truth, predicted []int32) int {
+	const bothHalves = 1<<32 | 1
+	truthExcess := ^(bothHalves * (uint64(1)<<s.truthBits - 1))
+	predictedExcess := ^(bothHalves * (uint64(1)<<s.predictedBits - 1))
+	rowLength := uint64(1) << s.predictedBits
+	_, stride := s.lanes()
+	firstLanes := uint64(stride) << 32
+	lastLanes := firstLanes + 2*uint64(stride)*bothHalves
+
+	predicted = predicted[:len(truth)]
+	done := 0
+	for ; done <= len(truth)-tallyGroup; done += tallyGroup {
+		a, b := (*[tallyGroup]int32)(truth[done:done+tallyGroup]), (*[tallyGroup]int32)(predicted[done:done+tallyGroup])
+		a0, a1, a2, a3 := twoLabels(a, 0), twoLabels(a, 2), twoLabels(a, 4), twoLabels(a, 6)
+		if (a0|a1|a2|a3)&truthExcess != 0 {
+			break
+		}
+		b0, b1, b2, b3 := twoLabels(b, 0), twoLabels(b, 2), twoLabels(b, 4), twoLabels(b, 6)
+		if (b0|b1|b2|b3)&predictedExcess != 0 {
+			break
+		}
+		c.addTwo(a0*rowLength + b0 + firstLanes)
+		c.addTwo(a1*rowLength + b1 + lastLanes)
+		c.addTwo(a2*rowLength + b2 + firstLanes)
+		c.addTwo(a3*rowLength + b3 + lastLanes)
+	}
+	return done
+}
+
+func (c *tally) addTwo(indices uint64) {
+	c[uint16(indices)]++
+	c[uint16(indices>>32)]++
+}
+
+// flush moves the counts into t.
+func (c *tally) flush(s shape, t *Table) {
+	lanes, stride := s.lanes()
+	for index := range 1 << s.bits() {
+		var count int64
+		for lane := range lanes {
+			count += int64(c[lane*stride+index])
+			c[lane*stride+index] = 0
+		}
+		if count != 0 {
+			truth, predicted := s.labels(index)
+			t.add(truth, predicted, count)
+		}
+	}
+}
