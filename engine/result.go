@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"math"
+
+	"github.com/biogauge/biogauge/engine/internal/figure"
 )
 
 // resultSchema is the version of the JSON form of Result.
@@ -16,7 +18,12 @@ type Result struct {
 	Parameters map[string]any `json:"parameters"`
 	Warnings   []string       `json:"warnings"`
 	Rows       []Row          `json:"results"`
+
+	figures
 }
+
+// figures is embedded under this name to keep it out of the API; figure.Of reaches it.
+type figures = figure.Carrier
 
 // Row is one value of one metric.
 type Row struct {

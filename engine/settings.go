@@ -26,6 +26,8 @@ type Settings struct {
 	// Progress, if set, hears how far each stage has come, one call at a time.
 	// total is zero where it is unknown.
 	Progress func(stage string, done, total int64)
+	// Figures keeps with the Result what report.HTML draws beyond the rows, such as curves and a sample of cells.
+	Figures bool
 
 	// ID names the id column of tables; empty means the usual ones are looked for.
 	ID string

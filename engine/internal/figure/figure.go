@@ -1,0 +1,77 @@
+// Package figure holds what the HTML report draws beyond a Result's rows. A job fills in
+// figure.Of(result) when Settings.Figures asks for it. None of it grows with the input, and
+// none of it reaches the JSON.
+package figure
+
+// Data is everything that a job attaches to its Result.
+type Data struct {
+	// PerLabel holds score's values by label, whether or not they are also among the rows.
+	PerLabel      []LabelValue
+	Distributions []Distribution
+	Scatters      []Scatter
+	Curves        []Curves
+	Contingencies []Contingency
+}
+
+// Carrier lets a Result hold Data without exporting it.
+type Carrier struct{ data Data }
+
+func (c *Carrier) carried() *Data { return &c.data }
+
+// Of returns the Data of a Result, to read or to add to.
+func Of(result interface{ carried() *Data }) *Data { return result.carried() }
+
+// LabelValue is one metric of one subject within one label. Value is NaN where undefined.
+type LabelValue struct {
+	Subject, Label, Metric string
+	Value                  float64
+}
+
+// Scatter is a sample of one embedding's cells, at the rows that SampleRows gives.
+type Scatter struct {
+	Subject string
+	// Axes says where X and Y come from, such as "X_umap" or "first two components".
+	Axes string
+	X, Y []float32
+	// Groupings are the batch and the label of the sampled cells; Scores are their per-cell scores.
+	Groupings []Grouping
+	Scores    []CellScores
+}
+
+// Grouping gives each sampled cell an index into Levels.
+type Grouping struct {
+	Name   string
+	Levels []string
+	Codes  []int32
+}
+
+// CellScores gives each sampled cell a value, NaN where it has none.
+type CellScores struct {
+	Name   string
+	Values []float32
+}
+
+// Point is a place on a curve.
+type Point struct{ X, Y float64 }
+
+// Curves are one tool's curves over all rows, from the strictest cut-off down, each passed through Thin.
+type Curves struct {
+	Subject string
+	// ROC is the true-positive rate (Y) by the false-positive rate (X).
+	ROC []Point
+	// PrecisionRecall is the precision (Y) by the recall (X).
+	PrecisionRecall []Point
+}
+
+// Contingency counts cells by true label (rows) and predicted cluster (columns).
+// It holds the MaxClasses largest of each.
+type Contingency struct {
+	Subject       string
+	Rows, Columns []string
+	Counts        []int64 // row by row
+	// OmittedRows and OmittedColumns count the classes left out.
+	OmittedRows, OmittedColumns int
+}
+
+// MaxClasses is the most rows, and the most columns, that a Contingency holds.
+const MaxClasses = 100
