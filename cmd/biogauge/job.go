@@ -3,12 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
+	"runtime/pprof"
 
 	"github.com/spf13/cobra"
 
 	"github.com/biogauge/biogauge/engine"
-	"github.com/biogauge/biogauge/engine/report"
+	"github.com/biogauge/biogauge/internal/atomicfile"
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/plaintext"
 )
 
 // job ties a command to the engine: it owns the shared flags, and all that happens around the work.
@@ -19,73 +21,111 @@ type job struct {
 	// inputs and outputs are the flags that name files. The arguments are inputs too.
 	inputs, outputs []string
 
-	quiet, timings             bool
-	cpuProfile                 string
-	format, output, reportFile string
+	quiet, timings bool
+	cpuProfile     string
+	// results is nil for a command that prints no rows.
+	results *resultOptions
 }
 
-// newJob gives cmd the flags that every job has, bound to settings.
-func newJob(cmd *cobra.Command, settings *engine.Settings) *job {
-	j := &job{cmd: cmd, settings: settings}
-	flags := cmd.Flags()
-	flags.IntVar(&settings.Threads, "threads", 0, "number of workers (default: every CPU)")
-	flags.Uint64Var(&settings.Seed, "seed", 0, "seed of every random choice")
-	flags.StringVar(&settings.Kernel, "kernel", os.Getenv("BIOGAUGE_KERNEL"), "CPU kernels")
-	flags.BoolVarP(&j.quiet, "quiet", "q", false, "show no progress")
-	return j
-}
-
-// tableFlags adds the flags for reading tables.
-func (j *job) tableFlags() {
-	flags := j.cmd.Flags()
-	flags.StringVar(&j.settings.ID, "id", "", "`column` that holds the row ids")
-	flags.IntVar(&j.settings.HeaderRow, "header-row", 0, "`row` of the header, from 1")
-	flags.StringVar(&j.settings.Sheet, "sheet", "", "`name` of the workbook's sheet")
-}
-
-// resultFlags adds the flags for choosing and writing results. Where metrics or detail is nil,
-// the command lacks that flag.
-func (j *job) resultFlags(metrics *[]string, detail *bool) {
-	flags := j.cmd.Flags()
-	if metrics != nil {
-		flags.StringSliceVar(metrics, "metrics", nil, "`names` of metrics and sets")
-	}
-	if detail == nil {
-		detail = new(bool)
-	}
-	flags.BoolVar(detail, "detail", false, "add rows")
-	flags.StringVar(&j.format, "format", "", "table, json or tsv")
-	j.outputFlag(&j.output, "output", "write the results to this `file`")
-	j.outputFlag(&j.reportFile, "report", "also write an HTML page to this `file`")
-}
-
-// inputFlag adds a flag that names a file to read, which no output may overwrite.
-func (j *job) inputFlag(path *string, name, usage string) {
-	j.cmd.Flags().StringVar(path, name, "", usage)
-	j.inputs = append(j.inputs, name)
-}
-
-// outputFlag adds a flag that names a file to write, which is checked before the work.
-func (j *job) outputFlag(path *string, name, usage string) {
-	j.cmd.Flags().StringVar(path, name, "", usage)
-	j.outputs = append(j.outputs, name)
-}
+// workFunc calls the engine with the command's arguments.
+type workFunc = func(ctx context.Context, args []string) (*engine.Result, error)
 
 // run makes work the command's action, and returns the command. A nil Result prints nothing.
-func (j *job) run(work func(ctx context.Context, args []string) (*engine.Result, error)) *cobra.Command {
+func (j *job) run(work workFunc) *cobra.Command {
 	j.cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		j.settings.Figures = j.reportFile != ""
-		result, err := work(cmd.Context(), args)
-		if err == nil && result != nil {
-			for _, warning := range result.Warnings {
-				fmt.Fprintln(os.Stderr, "warning:", warning)
-			}
-			err = report.JSON(os.Stdout, result)
+		if err := j.checkFlags(); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := j.checkOverwrites(args); err != nil {
+			return err
+		}
+		if err := j.execute(cmd.Context(), args, work); err != nil {
 			return jobError{err}
 		}
 		return nil
 	}
 	return j.cmd
+}
+
+func (j *job) checkFlags() error {
+	if j.settings.Threads < 0 || j.settings.Threads > maxThreads {
+		return fmt.Errorf("--threads must be from 1 to %d, or 0 for every CPU", maxThreads)
+	}
+	if j.settings.HeaderRow < 0 {
+		return fmt.Errorf("--header-row counts from 1, so it cannot be %d", j.settings.HeaderRow)
+	}
+	if _, err := chooseKernel(j.cmd, j.settings.Kernel); err != nil {
+		return err
+	}
+	if j.results != nil {
+		return j.results.chooseFormat()
+	}
+	return nil
+}
+
+func chooseKernel(cmd *cobra.Command, name string) (*kernels.Set, error) {
+	set, err := kernels.Choose(name)
+	if err != nil && !cmd.Flags().Changed("kernel") {
+		return nil, fmt.Errorf("%s: %w", kernelVariable, err)
+	}
+	return set, err
+}
+
+func (j *job) execute(ctx context.Context, args []string, work workFunc) error {
+	for _, output := range j.namedFiles(j.outputs) {
+		if err := atomicfile.Check(output.path); err != nil {
+			return err
+		}
+	}
+	j.settings.Figures = j.results != nil && j.results.page != ""
+
+	stderr := j.cmd.ErrOrStderr()
+	progress := newProgress(ctx, stderr, j.quiet)
+	j.settings.Progress = progress.update
+	var result *engine.Result
+	err := profiled(j.cpuProfile, func() (err error) {
+		result, err = work(ctx, args)
+		return err
+	})
+	progress.finish()
+	if err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if j.timings {
+		progress.writeTimings(stderr)
+	}
+	if result == nil {
+		return nil
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(stderr, "warning:", plaintext.Line(warning))
+	}
+	if j.results == nil {
+		return nil
+	}
+	return j.results.write(j.cmd.OutOrStdout(), result)
+}
+
+// profiled runs work, with a CPU profile if path names a file for one.
+func profiled(path string, work func() error) error {
+	if path == "" {
+		return work()
+	}
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return err
+	}
+	err = work()
+	pprof.StopCPUProfile()
+	if err != nil {
+		return err
+	}
+	return file.Commit()
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/biogauge/biogauge/engine"
 	"github.com/biogauge/biogauge/internal/atomicfile"
+	"github.com/biogauge/biogauge/internal/plaintext"
 )
 
 const (
@@ -57,7 +58,7 @@ func execute(ctx context.Context) int {
 	if err == nil || ctx.Err() != nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "biogauge:", err)
+	fmt.Fprintln(os.Stderr, "biogauge:", plaintext.Lines(err.Error()))
 	if errors.As(err, new(jobError)) && !errors.Is(err, engine.ErrUsage) {
 		return exitFailure
 	}

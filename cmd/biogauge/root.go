@@ -37,5 +37,6 @@ func rootCommand() *cobra.Command {
 
 		versionCommand(),
 	)
+	setUpHelp(root)
 	return root
 }

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/biogauge/biogauge/engine"
+	"github.com/biogauge/biogauge/internal/kernels"
+)
+
+const (
+	kernelVariable = "BIOGAUGE_KERNEL"
+	// maxThreads catches a slip of the keyboard before each worker takes its scratch space.
+	maxThreads = 4096
+)
+
+// newJob gives cmd the flags that every job has, bound to settings.
+func newJob(cmd *cobra.Command, settings *engine.Settings) *job {
+	j := &job{cmd: cmd, settings: settings}
+	flags := cmd.Flags()
+	listUnder(cmd, runHeading, func() {
+		flags.IntVar(&settings.Threads, "threads", 0, "`number` of workers (default: every CPU)")
+		flags.Uint64Var(&settings.Seed, "seed", 0, "`number` that fixes every random choice (default 0)")
+		kernelFlag(cmd, &settings.Kernel)
+		flags.Var((*byteSize)(&settings.MaxMemory), "max-memory",
+			"refuse a job that needs more, such as 8GB (default: most of the machine's memory)")
+		flags.BoolVarP(&j.quiet, "quiet", "q", false, "show no progress")
+		flags.BoolVar(&j.timings, "timings", false, "print the seconds of each stage on standard error")
+		j.outputFlag(&j.cpuProfile, "cpuprofile", "write a CPU profile to this `file`")
+	})
+	return j
+}
+
+func kernelFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "kernel", os.Getenv(kernelVariable),
+		"`name` of the CPU kernels: "+strings.Join(kernels.Names(), ", ")+" (default: $"+kernelVariable+", or the first)")
+	completeWith(cmd, "kernel", kernels.Names())
+}
+
+// tableFlags adds the flags for reading tables.
+func (j *job) tableFlags() {
+	flags := j.cmd.Flags()
+	listUnder(j.cmd, tableHeading, func() {
+		flags.StringVar(&j.settings.ID, "id", "", "`column` of row ids (default: a first column with no name or a usual one)")
+		flags.IntVar(&j.settings.HeaderRow, "header-row", 0,
+			"`row` of the header, from 1 (default: the first with every column asked for)")
+		flags.StringVar(&j.settings.Sheet, "sheet", "", "`name` of the sheet in a workbook")
+	})
+}
+
+// resultFlags adds the flags for choosing and writing results. A command with no choice of
+// metrics passes nil for metrics; one with no further rows to give passes nil for detail.
+func (j *job) resultFlags(metrics *[]string, detail *bool) {
+	j.results = &resultOptions{}
+	flags := j.cmd.Flags()
+	listUnder(j.cmd, resultHeading, func() {
+		if metrics != nil {
+			flags.StringSliceVar(metrics, "metrics", nil, "`names` of metrics and sets, from the list above")
+			_ = j.cmd.RegisterFlagCompletionFunc("metrics", completeMetrics)
+		}
+		flags.StringVar(&j.results.format, "format", "",
+			"`name`: table, json or tsv (default: the extension of --output, or table)")
+		completeWith(j.cmd, "format", formats)
+		j.outputFlag(&j.results.output, "output", "write the results to this `file`, not to standard output")
+		j.outputFlag(&j.results.page, "report", "also write a self-contained HTML page to this `file`")
+		if detail != nil {
+			flags.BoolVar(detail, "detail", false, "add the rows of each label and each pair of batches")
+		} else {
+			// Scripts may pass it to every command; this one always gives all of its rows.
+			flags.Bool("detail", false, "")
+			flags.Lookup("detail").Hidden = true
+		}
+	})
+}
+
+// inputFlag adds a flag that names a file to read, which no output may overwrite.
+func (j *job) inputFlag(path *string, name, usage string) {
+	j.cmd.Flags().StringVar(path, name, "", usage)
+	j.inputs = append(j.inputs, name)
+}
+
+// outputFlag adds a flag that names a file to write, which is checked before the work.
+func (j *job) outputFlag(path *string, name, usage string) {
+	j.cmd.Flags().StringVar(path, name, "", usage)
+	j.outputs = append(j.outputs, name)
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices []string) {
+	// Registering fails only for a flag that is absent or already has a function.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// completeMetrics completes the last name of a comma-separated list.
+func completeMetrics(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	earlier := typed[:strings.LastIndex(typed, ",")+1]
+	var choices []cobra.Completion
+	offer := func(name, meaning string) {
+		if strings.HasPrefix(earlier+name, typed) {
+			choices = append(choices, cobra.CompletionWithDesc(earlier+name, meaning))
+		}
+	}
+	metrics := engine.Metrics(cmd.Name())
+	for _, set := range append(setsOf(metrics), "all") {
+		offer(set, "a set of metrics")
+	}
+	for _, metric := range metrics {
+		offer(metric.Name, metric.Meaning)
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp
+}
+
+// byteSize is a flag such as 8GB or 512MiB.
+type byteSize int64
+
+func (b *byteSize) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size > math.MaxInt64 {
+		return errors.New("give a size such as 8GB or 512MiB")
+	}
+	*b = byteSize(size)
+	return nil
+}
+
+func (b *byteSize) String() string {
+	if *b == 0 {
+		return ""
+	}
+	return humanize.Bytes(uint64(*b))
+}
+
+func (*byteSize) Type() string { return "size" }

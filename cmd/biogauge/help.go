@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/biogauge/biogauge/engine"
+)
+
+// The headings of the help text. A command's own flags come first, under ownHeading.
+const (
+	ownHeading    = "Flags"
+	resultHeading = "Results"
+	tableHeading  = "Reading tables"
+	runHeading    = "Running"
+
+	headingAnnotation = "heading"
+	defaultHelpWidth  = 120
+)
+
+const usageTemplate = `Usage:
+  {{if .HasAvailableSubCommands}}{{.CommandPath}} COMMAND{{else}}{{.UseLine}}{{end}}
+{{if .HasAvailableSubCommands}}
+Commands:{{range .Commands}}{{if .IsAvailableCommand}}
+  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}
+{{end}}{{if .HasExample}}
+Examples:
+{{.Example}}
+{{end}}{{metricHelp .}}{{flagHelp .}}{{if .HasAvailableSubCommands}}
+Run '{{.CommandPath}} COMMAND --help' for a command's flags and metrics.
+{{end}}`
+
+func setUpHelp(root *cobra.Command) {
+	cobra.AddTemplateFunc("metricHelp", metricHelp)
+	cobra.AddTemplateFunc("flagHelp", flagHelp)
+	root.SetUsageTemplate(usageTemplate)
+}
+
+// listUnder puts the flags that add defines under a heading of the help text.
+func listUnder(cmd *cobra.Command, heading string, add func()) {
+	cmd.Flags().SortFlags = false
+	earlier := map[*pflag.Flag]bool{}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { earlier[flag] = true })
+	add()
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !earlier[flag] {
+			_ = cmd.Flags().SetAnnotation(flag.Name, headingAnnotation, []string{heading})
+		}
+	})
+}
+
+func flagHelp(cmd *cobra.Command) string {
+	var text strings.Builder
+	for _, heading := range []string{ownHeading, resultHeading, tableHeading, runHeading} {
+		group := &pflag.FlagSet{}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if cmp.Or(strings.Join(flag.Annotations[headingAnnotation], ""), ownHeading) == heading {
+				group.AddFlag(flag)
+			}
+		})
+		if group.HasAvailableFlags() {
+			width := cmp.Or(lineWidth(cmd.OutOrStdout()), defaultHelpWidth)
+			fmt.Fprintf(&text, "\n%s:\n%s", heading, group.FlagUsagesWrapped(width))
+		}
+	}
+	return text.String()
+}
+
+func metricHelp(cmd *cobra.Command) string {
+	metrics := engine.Metrics(cmd.Name())
+	if len(metrics) == 0 {
+		return ""
+	}
+	nameWidth := 0
+	for _, metric := range metrics {
+		nameWidth = max(nameWidth, len(metric.Name))
+	}
+	arrows := map[engine.Direction]string{engine.Higher: "↑", engine.Lower: "↓", engine.Neither: " "}
+	var text strings.Builder
+	text.WriteString("\nMetrics (↑ higher is better, ↓ lower is better; the set \"all\" holds every one):\n")
+	for _, metric := range metrics {
+		fmt.Fprintf(&text, "  %-*s %s %s", nameWidth, metric.Name, arrows[metric.Better], metric.Meaning)
+		if len(metric.Sets) > 0 {
+			fmt.Fprintf(&text, " [%s]", strings.Join(metric.Sets, ", "))
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
+func setsOf(metrics []engine.Metric) []string {
+	var sets []string
+	for _, metric := range metrics {
+		sets = append(sets, metric.Sets...)
+	}
+	slices.Sort(sets)
+	return slices.Compact(sets)
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/biogauge/biogauge/engine"
+)
+
+// rankingMetric orders the subjects wherever it was computed.
+const rankingMetric = "total"
+
+// parts are a result's rows, sorted by the way that they are shown.
+type parts struct {
+	overall, grouped    []engine.Row // of one subject
+	pairs, groupedPairs []engine.Row
+	sweep               []engine.Row // of pairs, with the threshold as group
+	ranked              bool
+}
+
+func partsOf(result *engine.Result) parts {
+	var p parts
+	pairs, singles := partition(result.Rows, isPair)
+	p.ranked = rank(singles)
+	p.overall, p.grouped = partition(singles, isOverall)
+	p.pairs, p.groupedPairs = partition(pairs, isOverall)
+	p.sweep, p.groupedPairs = splitSweep(p.pairs, p.groupedPairs)
+	return p
+}
+
+// rank puts the subjects with the highest total first, and reports whether there is a total.
+func rank(rows []engine.Row) bool {
+	totals := map[string]float64{}
+	for _, row := range rows {
+		if x, ok := row.Value.Float(); ok && row.Metric == rankingMetric && isOverall(row) {
+			totals[row.Subject] = x
+		}
+	}
+	total := func(row engine.Row) float64 {
+		if x, ok := totals[row.Subject]; ok {
+			return x
+		}
+		return math.Inf(-1)
+	}
+	slices.SortStableFunc(rows, func(a, b engine.Row) int { return cmp.Compare(total(b), total(a)) })
+	return len(totals) > 1
+}
+
+// splitSweep tells the steps of a sweep from the groups of --by.
+func splitSweep(overall, grouped []engine.Row) (sweep, others []engine.Row) {
+	if !slices.ContainsFunc(overall, func(row engine.Row) bool { return row.Metric == "critical_threshold" }) {
+		return nil, grouped
+	}
+	return partition(grouped, func(row engine.Row) bool {
+		_, err := strconv.Atoi(row.Group)
+		return err == nil && (row.Metric == "k_all" || row.Metric == "k_strong")
+	})
+}
+
+// isPairCount picks the five counts of agree, which are listed by pair since two of them are not symmetric.
+func isPairCount(row engine.Row) bool {
+	return strings.HasSuffix(row.Metric, "cordant") || strings.HasPrefix(row.Metric, "tied_")
+}
+
+// gridsBy makes one grid of the rows that share each value of key.
+func gridsBy(rows []engine.Row, key field, lay func(name string, rows []engine.Row) grid) []grid {
+	names, parts := split(rows, key)
+	grids := make([]grid, len(names))
+	for i, name := range names {
+		grids[i] = lay(name, parts[name])
+	}
+	return grids
+}
+
+// groupsDown makes one grid for each metric, with a line for each group.
+func groupsDown(metrics catalogue, rows []engine.Row, across field) []grid {
+	return gridsBy(rows, metricOf, func(metric string, rows []engine.Row) grid {
+		return pivot(metrics.heading(metric)+" by group", rows, groupOf, across)
+	})
+}
+
+// sampleSizes turns each pair's n into a row of its own, so that it can be shown like a metric.
+func sampleSizes(rows []engine.Row) []engine.Row {
+	var sizes []engine.Row
+	seen := map[[3]string]bool{}
+	for _, row := range rows {
+		if key := [3]string{row.Subject, row.Versus, row.Group}; !seen[key] {
+			seen[key] = true
+			size := engine.Row{Subject: row.Subject, Versus: row.Versus, Group: row.Group, Metric: "n"}
+			_ = size.Value.UnmarshalJSON(strconv.AppendInt(nil, row.N, 10)) // an integer always reads as a count
+			sizes = append(sizes, size)
+		}
+	}
+	return sizes
+}
+
+// assumptions lists what a job took for granted, such as a preset's direction.
+func assumptions(result *engine.Result) []string {
+	switch listed := result.Parameters["assumptions"].(type) {
+	case []string:
+		return listed
+	case []any: // a Result read back from JSON
+		texts := make([]string, len(listed))
+		for i, text := range listed {
+			texts[i] = fmt.Sprint(text)
+		}
+		return texts
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,56 @@
+// Package plaintext keeps text from users' files from acting on a terminal or a spreadsheet.
+package plaintext
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Line spells out control characters, such as a tab or an escape, the way Go writes them.
+func Line(text string) string {
+	if !strings.ContainsFunc(text, isControl) {
+		return text
+	}
+	var line strings.Builder
+	for _, r := range text {
+		if isControl(r) {
+			line.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+// Lines is Line for a message that may span several lines.
+func Lines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// Cell returns text as one field of a TSV file. An apostrophe goes before what a spreadsheet
+// would run as a formula; a number such as -1 stays as it is.
+func Cell(text string) string {
+	text = Line(text)
+	if startsFormula(strings.TrimSpace(text)) {
+		text = "'" + text
+	}
+	if strings.Contains(text, `"`) {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}
+
+func startsFormula(text string) bool {
+	if len(text) < 2 || strings.IndexByte("=+-@", text[0]) < 0 {
+		return false
+	}
+	_, err := strconv.ParseFloat(text, 64)
+	return err != nil
+}
