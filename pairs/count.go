@@ -1,0 +1,118 @@
+package pairs
+
+import (
+	"context"
+	"sync"
+
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+// maxParts caps the threads inside one pair, since each must first catch up on the rows before its own.
+const maxParts = 16
+
+// Counts sorts every pair of rows into one of five kinds, by how two columns x and y order it.
+type Counts struct {
+	// Rows is the number of rows that both columns have.
+	Rows int
+	// Concordant and Discordant pairs are ordered by both columns: the same way, or opposite ways.
+	Concordant, Discordant int64
+	// TiedX pairs are tied by x only, TiedY by y only, and TiedBoth by both.
+	TiedX, TiedY, TiedBoth int64
+}
+
+// Pairs returns Rows (Rows-1) / 2, the sum of the five counts.
+func (c Counts) Pairs() int64 { return int64(c.Rows) * int64(c.Rows-1) / 2 }
+
+// KAll returns the share of pairs that the columns treat alike: (Concordant + TiedBoth) / Pairs.
+func (c Counts) KAll() float64 { return float64(c.Concordant+c.TiedBoth) / float64(c.Pairs()) }
+
+// KStrong returns the share of pairs that the columns do not order opposite ways: 1 - Discordant / Pairs.
+func (c Counts) KStrong() float64 { return float64(c.Pairs()-c.Discordant) / float64(c.Pairs()) }
+
+// Count counts the five kinds of pair under the columns' tie widths; see [Column.WithWidth].
+func Count(ctx context.Context, x, y *Column, opts Options) (Counts, error) {
+	found, err := compare(ctx, x, y, opts)
+	return found.counts(), err
+}
+
+// comparison is what the counts and Kendall's tau follow from.
+type comparison struct {
+	rows int
+	dominance
+	x, y tieSums
+}
+
+func (c comparison) counts() Counts {
+	counts := Counts{Rows: c.rows, Concordant: int64(c.belowLow), TiedY: int64(c.belowHigh - c.belowLow)}
+	counts.Discordant = counts.Pairs() - c.x.pairs - int64(c.belowHigh)
+	counts.TiedBoth = c.y.pairs - counts.TiedY
+	counts.TiedX = c.x.pairs - counts.TiedBoth
+	return counts
+}
+
+func compare(ctx context.Context, x, y *Column, opts Options) (comparison, error) {
+	if err := checkLengths(x, y); err != nil {
+		return comparison{}, err
+	}
+	kernel, err := chooseKernel(opts.Kernel)
+	if err != nil {
+		return comparison{}, err
+	}
+	if gridPays(x, y, 1) {
+		g, err := newGrid(ctx, x.levels, y.levels, opts.Threads)
+		if err != nil {
+			return comparison{}, err
+		}
+		return g.compare(x.width, y.width), nil
+	}
+	j, err := join(ctx, x, y, opts.Threads)
+	if err != nil {
+		return comparison{}, err
+	}
+	defer j.release()
+
+	parts := make([]dominance, min(parallel.Workers(opts.Threads), maxParts, len(j.points)/chunkRows+1))
+	err = parallel.For(ctx, opts.Threads, len(parts), func(_, part int) (err error) {
+		start, end := len(j.points)*part/len(parts), len(j.points)*(part+1)/len(parts)
+		parts[part], err = j.countPart(ctx, kernel, start, end)
+		return err
+	})
+	if err != nil {
+		return comparison{}, err
+	}
+	found := comparison{rows: j.rows, x: j.x.sums, y: j.y.sums}
+	for _, part := range parts {
+		found.add(part)
+	}
+	return found, nil
+}
+
+func (d *dominance) add(other dominance) {
+	d.belowLow += other.belowLow
+	d.belowHigh += other.belowHigh
+}
+
+// counter is one worker's scratch space.
+type counter struct {
+	block block
+	tree  tree
+}
+
+var counters = sync.Pool{New: func() any { return new(counter) }}
+
+// countPart walks up the positions [start, end) of x, keeping in a tree the y positions of the rows
+// that x puts below the current one.
+func (j *joint) countPart(ctx context.Context, kernel countKernel, start, end int) (sums dominance, err error) {
+	if start == end {
+		return sums, nil
+	}
+	c := counters.Get().(*counter)
+	defer counters.Put(c)
+	c.tree.reset(j.missing, j.points[:j.x.span(uint32(start)).low])
+	for ; start < end && ctx.Err() == nil; start += blockRows {
+		rows := min(blockRows, end-start)
+		c.block.load(j, start, start+rows)
+		sums.add(kernel(&c.tree, j.points, &c.block, rows))
+	}
+	return sums, ctx.Err()
+}

@@ -1,0 +1,160 @@
+package pairs
+
+import (
+	"context"
+	"math/bits"
+	"sync"
+
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+// joint lines two columns up on the rows that both have.
+type joint struct {
+	// points holds, for each position of x, the same row's position in y.
+	points []uint32
+	// missing is the point of a row that y lacks.
+	missing uint32
+	rows    int
+	x, y    side
+}
+
+// side is one column as a comparison sees it.
+type side struct {
+	ties         // spans in the whole column, but sums over the kept rows
+	kept *subset // nil if the other column drops none of this one's rows
+}
+
+// joints spares each of many comparisons the page faults of new points.
+var joints = sync.Pool{New: func() any { return new(joint) }}
+
+// join lines x and y up. The caller releases the result.
+func join(ctx context.Context, x, y *Column, threads int) (*joint, error) {
+	j := joints.Get().(*joint)
+	*j = joint{
+		points:  resize(j.points, x.Present()),
+		missing: uint32(y.Present()),
+		rows:    x.Present(),
+		x:       side{ties: x.near},
+		y:       side{ties: y.near},
+	}
+	err := parallel.Spans(ctx, threads, x.Present(), chunkRows, func(_, start, end int) error {
+		gather(j.points[start:end], y.positions, x.order[start:end])
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var drops []func()
+	if y.Present() < y.Len() {
+		drops = append(drops, j.dropFromX)
+	}
+	if x.Present() < x.Len() {
+		drops = append(drops, j.dropFromY)
+	}
+	return j, parallel.For(ctx, threads, len(drops), func(_, i int) error {
+		drops[i]()
+		return nil
+	})
+}
+
+func (j *joint) release() {
+	*j = joint{points: j.points}
+	joints.Put(j)
+}
+
+func gather(to, from, indices []uint32) {
+	to = to[:len(indices)]
+	for i, index := range indices {
+		to[i] = from[index]
+	}
+}
+
+func (j *joint) dropFromX() {
+	words := make([]uint64, len(j.points)/64+1)
+	for w := range words {
+		var word uint64
+		for i, point := range j.points[w*64 : min(w*64+64, len(j.points))] {
+			word |= uint64(oneIf(point != j.missing)) << (i & 63)
+		}
+		words[w] = word
+	}
+	j.x.keep(words)
+	j.rows = int(j.x.kept.below(uint32(len(j.points))))
+}
+
+func (j *joint) dropFromY() {
+	words := make([]uint64, j.missing/64+1)
+	setBits(words, j.points)
+	words[j.missing/64] &^= 1 << (j.missing % 64)
+	j.y.keep(words)
+}
+
+func setBits(words []uint64, positions []uint32) {
+	for _, position := range positions {
+		words[position/64] |= 1 << (position % 64)
+	}
+}
+
+// keep narrows the side to the positions whose bits are set.
+func (s *side) keep(words []uint64) {
+	s.kept = newSubset(words)
+	if s.spans == nil {
+		return
+	}
+	var sums tieSums
+	var rank uint32
+	for w, word := range words {
+		for ; word != 0; word &= word - 1 {
+			sums = sums.withRow(rank - s.kept.below(s.spans[w*64+bits.TrailingZeros64(word)].low))
+			rank++
+		}
+	}
+	s.sums = sums
+}
+
+// subset is a set of positions that knows how many of its members lie below any position.
+type subset struct {
+	words  []uint64
+	before []uint32 // members in earlier words
+}
+
+func newSubset(words []uint64) *subset {
+	s := &subset{words: words, before: make([]uint32, len(words))}
+	for w, word := range words[:len(words)-1] {
+		s.before[w+1] = s.before[w] + uint32(bits.OnesCount64(word))
+	}
+	return s
+}
+
+func (s *subset) below(position uint32) uint32 {
+	return s.before[position/64] + uint32(bitsBelow(s.words, position))
+}
+
+// bitsBelow counts the set bits below a position within its word.
+func bitsBelow(words []uint64, position uint32) int {
+	return bits.OnesCount64(words[position/64] & (1<<(position%64) - 1))
+}
+
+// renumber turns positions in the whole column into positions among the kept rows.
+func (s *side) renumber(positions []uint32) {
+	if s.kept == nil {
+		return
+	}
+	for i, position := range positions {
+		positions[i] = s.kept.below(position)
+	}
+}
+
+// blockRows is the number of rows whose spans are looked up together, so that the cache misses of
+// the look-ups overlap. The assembly generator knows it too.
+const blockRows = 1024
+
+// block holds the spans of a run of consecutive positions of x.
+type block struct {
+	xLows, yLows, yHighs, xHighs [blockRows]uint32
+}
+
+func (b *block) load(j *joint, start, end int) {
+	j.x.spansFrom(start, b.xLows[:end-start], b.xHighs[:])
+	j.y.spansAt(j.points[start:end], j.missing, b.yLows[:], b.yHighs[:])
+}

@@ -1,0 +1,88 @@
+package pairs
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/biogauge/biogauge/internal/parallel"
+	"github.com/biogauge/biogauge/pairs/internal/wide"
+)
+
+// Rho is Spearman's rank correlation.
+type Rho struct {
+	// Rows is the number of rows that both columns have. The ranks are taken among those.
+	Rows int
+	// Value is Pearson's correlation of the average ranks.
+	Value float64
+	// Shortcut is 1 - 6 sum d² / (n (n²-1)) for the differences d of the average ranks.
+	// It equals Value where nothing ties.
+	Shortcut float64
+	// PValue tests that Value is 0, two-sided, by Student's t with Rows-2 degrees of freedom.
+	PValue float64
+}
+
+// Spearman returns Spearman's rho. Only equal values tie, whatever the columns' widths.
+func Spearman(ctx context.Context, x, y *Column, opts Options) (Rho, error) {
+	if err := checkLengths(x, y); err != nil {
+		return Rho{}, err
+	}
+	j, err := join(ctx, x.exact(), y.exact(), opts.Threads)
+	if err != nil {
+		return Rho{}, err
+	}
+	defer j.release()
+
+	partial := make([]wide.Sum, len(j.points)/chunkRows+1)
+	err = parallel.Spans(ctx, opts.Threads, len(j.points), chunkRows, func(_, start, end int) error {
+		partial[start/chunkRows] = j.rankProducts(start, end)
+		return nil
+	})
+	if err != nil {
+		return Rho{}, err
+	}
+	var products wide.Sum
+	for _, sum := range partial {
+		products = products.PlusSum(sum)
+	}
+	return newRho(j.rows, products, j.x.sums, j.y.sums), nil
+}
+
+// rankProducts sums over the positions [start, end) of x. It ranks a row by the sum of its span's
+// ends, which is whole: twice the average rank, less 1. A row that y lacks adds 0.
+func (j *joint) rankProducts(start, end int) (sum wide.Sum) {
+	var b block
+	for ; start < end; start += blockRows {
+		rows := min(blockRows, end-start)
+		b.load(j, start, start+rows)
+		j.x.renumber(b.xLows[:rows])
+		j.x.renumber(b.xHighs[:rows])
+		j.y.renumber(b.yLows[:rows])
+		j.y.renumber(b.yHighs[:rows])
+		for i := range rows {
+			sum = sum.Plus(uint64(b.xLows[i]+b.xHighs[i]) * uint64(b.yLows[i]+b.yHighs[i]))
+		}
+	}
+	return sum
+}
+
+// newRho works in twelve times the ranks' centred sums of squares and products, which are whole.
+func newRho(rows int, products wide.Sum, x, y tieSums) Rho {
+	n := int64(rows)
+	untied := wide.Of(n-1, n, n+1)
+	squares := func(s tieSums) wide.Int { return untied.Minus(s.triples.Int()).Minus(wide.Of(6, s.pairs)) }
+	cross := wide.Of(3).Times(products.Int().Minus(wide.Of(n, n, n)))
+	differences := squares(x).Plus(squares(y)).Minus(cross).Minus(cross)
+	twiceUntied := untied.Plus(untied)
+	rho := Rho{
+		Rows:     rows,
+		Value:    cross.OverRoot(squares(x).Times(squares(y))),
+		Shortcut: twiceUntied.Minus(differences).Over(twiceUntied),
+		PValue:   math.NaN(),
+	}
+	if rows > 2 && !math.IsNaN(rho.Value) {
+		rho.PValue = mathext.RegIncBeta(float64(rows-2)/2, 0.5, min(1, (1-rho.Value)*(1+rho.Value)))
+	}
+	return rho
+}

@@ -1,0 +1,166 @@
+package pairs
+
+import (
+	"context"
+	"sort"
+
+	"github.com/biogauge/biogauge/internal/parallel"
+	"github.com/biogauge/biogauge/pairs/internal/wide"
+)
+
+// span is the positions [low, high) that tie with one position, itself included.
+type span struct{ low, high uint32 }
+
+// ties says which positions of a column tie.
+type ties struct {
+	// spans has one entry a position, then an empty one for missing rows. It is nil if nothing ties.
+	spans []span
+	sums  tieSums
+}
+
+// tieSums are the tie terms of the statistics.
+type tieSums struct {
+	pairs int64
+	// triples sums t(t-1)(t-2) over the groups of t equal values. It means nothing under a width.
+	triples wide.Sum
+}
+
+// withRow adds a row that ties with the given number of rows before it.
+func (s tieSums) withRow(before uint32) tieSums {
+	k := uint64(before)
+	return tieSums{s.pairs + int64(k), s.triples.PlusProduct(3*k, k-1)}
+}
+
+func (s tieSums) plus(other tieSums) tieSums {
+	return tieSums{s.pairs + other.pairs, s.triples.PlusSum(other.triples)}
+}
+
+func (t ties) span(position uint32) span {
+	if t.spans == nil {
+		return span{position, position + 1}
+	}
+	return t.spans[position]
+}
+
+// spansFrom writes the spans of consecutive positions.
+func (t ties) spansFrom(start int, lows, highs []uint32) {
+	highs = highs[:len(lows)]
+	if t.spans == nil {
+		for i := range lows {
+			lows[i], highs[i] = uint32(start+i), uint32(start+i+1)
+		}
+		return
+	}
+	for i, tied := range t.spans[start:][:len(lows)] {
+		lows[i], highs[i] = tied.low, tied.high
+	}
+}
+
+// spansAt writes the spans of the given positions, and an empty one for the position of missing rows.
+func (t ties) spansAt(positions []uint32, missing uint32, lows, highs []uint32) {
+	lows, highs = lows[:len(positions)], highs[:len(positions)]
+	if t.spans == nil {
+		for i, position := range positions {
+			keep := -uint32(oneIf(position != missing))
+			lows[i], highs[i] = position&keep, (position+1)&keep
+		}
+		return
+	}
+	for i, position := range positions {
+		tied := t.spans[position]
+		lows[i], highs[i] = tied.low, tied.high
+	}
+}
+
+func findTies(ctx context.Context, sorted []float64, width float64, threads int) (ties, error) {
+	found := ties{spans: allocate[span](len(sorted) + 1)}
+	partial := make([]tieSums, len(sorted)/chunkRows+1)
+	err := parallel.Spans(ctx, threads, len(sorted), chunkRows, func(_, start, end int) error {
+		spans := found.spans[start:end]
+		fillSpans(spans, sorted, start, width)
+		var sums tieSums
+		for i, tied := range spans {
+			sums = sums.withRow(uint32(start+i) - tied.low)
+		}
+		partial[start/chunkRows] = sums
+		return nil
+	})
+	for _, sums := range partial {
+		found.sums = found.sums.plus(sums)
+	}
+	return found, err
+}
+
+// apart is the definition of order under a width. Rounding keeps it monotone in each value, so a
+// span has no holes; and equal infinities, whose difference is NaN, tie.
+func apart(lower, higher, width float64) bool { return higher-lower > width }
+
+func searchSpan(sorted []float64, value, width float64) span {
+	low := sort.Search(len(sorted), func(i int) bool { return !apart(sorted[i], value, width) })
+	high := sort.Search(len(sorted), func(i int) bool { return apart(value, sorted[i], width) })
+	return span{uint32(low), uint32(high)}
+}
+
+// fillSpans finds the spans of the positions from start on.
+func fillSpans(spans []span, sorted []float64, start int, width float64) {
+	values := sorted[start:][:len(spans)]
+	first := searchSpan(sorted, values[0], width)
+	if width == 0 {
+		fillEqualSpans(spans, values, uint32(start), first.low, searchSpan(sorted, values[len(values)-1], 0).high)
+		return
+	}
+	low, high := int(first.low), int(first.high)
+	for i, value := range values {
+		low, high = advanceLow(sorted, low, value, width), advanceHigh(sorted, high, value, width)
+		spans[i] = span{uint32(low), uint32(high)}
+	}
+}
+
+// fillEqualSpans takes the low end of the first value's span and the high end of the last one's.
+func fillEqualSpans(spans []span, values []float64, start, low, high uint32) {
+	last := len(values) - 1
+	spans[0].low, spans[last].high = low, high
+	for i := 1; i <= last; i++ {
+		low = max(low, (start+uint32(i))*uint32(oneIf(values[i] > values[i-1])))
+		spans[i].low = low
+	}
+	for i := last; i > 0; i-- {
+		if next := spans[i].low; next != spans[i-1].low {
+			high = next
+		}
+		spans[i-1].high = high
+	}
+}
+
+// advanceLow returns the first position from at on that is not apart below value. It tests four at
+// a time, since a branch on each would be mispredicted about once a row.
+func advanceLow(sorted []float64, at int, value, width float64) int {
+	for at+4 <= len(sorted) {
+		next := (*[4]float64)(sorted[at : at+4])
+		steps := oneIf(apart(next[0], value, width)) + oneIf(apart(next[1], value, width)) +
+			oneIf(apart(next[2], value, width)) + oneIf(apart(next[3], value, width))
+		if at += steps; steps < 4 {
+			return at
+		}
+	}
+	for apart(sorted[at], value, width) {
+		at++
+	}
+	return at
+}
+
+// advanceHigh returns the first position from at on that is apart above value.
+func advanceHigh(sorted []float64, at int, value, width float64) int {
+	for at+4 <= len(sorted) {
+		next := (*[4]float64)(sorted[at : at+4])
+		beyond := oneIf(apart(value, next[0], width)) + oneIf(apart(value, next[1], width)) +
+			oneIf(apart(value, next[2], width)) + oneIf(apart(value, next[3], width))
+		if at += 4 - beyond; beyond > 0 {
+			return at
+		}
+	}
+	for at < len(sorted) && !apart(value, sorted[at], width) {
+		at++
+	}
+	return at
+}

@@ -1,0 +1,155 @@
+package pairs
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+)
+
+// The shape of a tree. The assembly generator knows it too.
+const (
+	wordBits    = 6
+	narrowBits  = 5 // a node of 32 uint16
+	broadBits   = 4 // a node of 16 uint32
+	coarseShift = wordBits + narrowBits
+	upperShift  = coarseShift + narrowBits
+)
+
+// upperStarts places the broad levels in tree.upper, the lowest and largest last.
+var upperStarts = [4]int{16 + 128 + 2048, 16 + 128, 16, 0}
+
+// tree is a set of positions that counts its members below any position.
+//
+// It does the work of Knight's merge sort in a fiftieth of the memory, so it stays in cache, and it
+// serves tie widths as well. The leaves are a bit set. Each node above is one cache line that holds,
+// for each child, the members in the children before it. So a count is one load a level, and an
+// insertion one vector addition a level.
+//
+// The position of missing rows, which is the last, may be inserted many times. That spoils only
+// counts past it, which nothing asks for.
+type tree struct {
+	words        []uint64
+	fine, coarse []uint16
+	upper        []uint32
+	depth        int // broad levels in use
+	inserted     int // how many points the tree holds
+}
+
+// steps holds what an insertion into each child adds to a node: 1 for every later child.
+var steps = func() (table struct {
+	narrow [1 << narrowBits][1 << narrowBits]uint16
+	broad  [1 << broadBits][1 << broadBits]uint32
+}) {
+	for child := range table.narrow {
+		for later := child + 1; later < len(table.narrow); later++ {
+			table.narrow[child][later] = 1
+			if later < len(table.broad) {
+				table.broad[child][later] = 1
+			}
+		}
+	}
+	return table
+}()
+
+// reset makes the tree hold the given points, with room for positions up to last.
+func (t *tree) reset(last uint32, points []uint32) {
+	entries := func(shift, nodeBits int) int { return (int(last)>>(shift+nodeBits) + 1) << nodeBits }
+	t.depth = 1
+	for uint64(last)>>(upperShift+t.depth*broadBits) != 0 {
+		t.depth *= 2
+	}
+	t.words = resize(t.words, int(last>>wordBits)+1)
+	t.fine = resize(t.fine, entries(wordBits, narrowBits))
+	t.coarse = resize(t.coarse, entries(coarseShift, narrowBits))
+	t.upper = resize(t.upper, upperStarts[0]+entries(upperShift, broadBits))
+	t.inserted = len(points)
+
+	clear(t.words)
+	setBits(t.words, points)
+	members := make([]uint32, len(t.words))
+	for w, word := range t.words {
+		members[w] = uint32(bits.OnesCount64(word))
+	}
+	members = fillLevel(t.fine, members, 1<<narrowBits)
+	members = fillLevel(t.coarse, members, 1<<narrowBits)
+	for _, start := range upperStarts[:t.depth] {
+		members = fillLevel(t.upper[start:], members, 1<<broadBits)
+	}
+}
+
+// fillLevel writes the nodes above children with the given numbers of members, and returns the nodes'.
+func fillLevel[T uint16 | uint32](level []T, members []uint32, fanOut int) []uint32 {
+	totals := make([]uint32, (len(members)+fanOut-1)/fanOut)
+	for node := range totals {
+		for child := node * fanOut; child < min((node+1)*fanOut, len(members)); child++ {
+			level[child] = T(totals[node])
+			totals[node] += members[child]
+		}
+	}
+	return totals
+}
+
+// dominance sums, over some rows, the rows that lie below each in x and also below one end of its
+// span in y.
+type dominance struct{ belowLow, belowHigh uint64 }
+
+// countKernel counts for the first rows of a block. For each in turn, it inserts the points up to its
+// low end in x, then counts below the two ends of its span in y. It may overwrite the rest of the block.
+type countKernel func(t *tree, points []uint32, b *block, rows int) dominance
+
+func chooseKernel(name string) (countKernel, error) {
+	set, err := kernels.Choose(name)
+	if err != nil {
+		return nil, err
+	}
+	return kernelFor(set.Level), nil
+}
+
+func countPortable(t *tree, points []uint32, b *block, rows int) (sums dominance) {
+	for i, limit := range b.xLows[:rows] {
+		for ; t.inserted < int(limit); t.inserted++ {
+			t.insert(points[t.inserted])
+		}
+		sums.belowLow += t.below(b.yLows[i])
+		sums.belowHigh += t.below(b.yHighs[i])
+	}
+	return sums
+}
+
+func (t *tree) below(position uint32) uint64 {
+	count := uint32(bitsBelow(t.words, position)) + uint32(t.fine[position>>wordBits]) + uint32(t.coarse[position>>coarseShift])
+	child := int(position >> upperShift)
+	for _, start := range upperStarts[:t.depth] {
+		count += t.upper[start+child]
+		child >>= broadBits
+	}
+	return uint64(count)
+}
+
+func (t *tree) insert(position uint32) {
+	const narrowMask, broadMask = 1<<narrowBits - 1, 1<<broadBits - 1
+	t.words[position/64] |= 1 << (position % 64)
+	child := int(position >> wordBits)
+	addNode(&t.fine[child&^narrowMask], &steps.narrow[child&narrowMask][0])
+	child >>= narrowBits
+	addNode(&t.coarse[child&^narrowMask], &steps.narrow[child&narrowMask][0])
+	child >>= narrowBits
+	for _, start := range upperStarts[:t.depth] {
+		addNode(&t.upper[start+child&^broadMask], &steps.broad[child&broadMask][0])
+		child >>= broadBits
+	}
+}
+
+// addNode adds several counters at a time. Those that are ever read do not carry.
+func addNode[T uint16 | uint32](node, step *T) {
+	to, from := (*[8]uint64)(unsafe.Pointer(node)), (*[8]uint64)(unsafe.Pointer(step))
+	to[0] += from[0]
+	to[1] += from[1]
+	to[2] += from[2]
+	to[3] += from[3]
+	to[4] += from[4]
+	to[5] += from[5]
+	to[6] += from[6]
+	to[7] += from[7]
+}

@@ -1,0 +1,5 @@
+package pairs
+
+import "github.com/biogauge/biogauge/internal/kernels"
+
+func kernelFor(kernels.Level) countKernel { return countPortable }
