@@ -1,0 +1,87 @@
+// Package memory knows how much memory a job may take, and refuses one that would take more.
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// ErrLimit matches the errors of Check.
+var ErrLimit = errors.New("past the memory limit")
+
+var available = sync.OnceValue(func() int64 {
+	if total := machineBytes(); total > 0 {
+		return total / 10 * 9
+	}
+	return math.MaxInt64
+})
+
+// Limit turns a --max-memory option into bytes: zero means nine tenths of what the machine or its cgroup has.
+func Limit(option int64) int64 {
+	if option > 0 {
+		return option
+	}
+	return available()
+}
+
+// Check refuses a task, named by what, whose estimate is above Limit(option).
+func Check(what string, estimate, option int64) error {
+	if limit := Limit(option); estimate > limit {
+		return fmt.Errorf("%s needs about %s, %w of %s; raise --max-memory, or use less data",
+			what, Format(estimate), ErrLimit, Format(limit))
+	}
+	return nil
+}
+
+// Product multiplies sizes from a file, stopping at a size that no machine has instead of overflowing.
+func Product(factors ...int64) int64 {
+	const most = 1 << 60
+	product := int64(1)
+	for _, factor := range factors {
+		if factor < 0 || factor > 0 && product > most/factor {
+			product = most
+		} else {
+			product *= factor
+		}
+	}
+	return product
+}
+
+const prefixes = "kmgtpe"
+
+// Parse reads a size such as 500MB, 1.5G or 2GiB. KB, MB and GB count in thousands;
+// KiB, MiB and GiB, and K, M and G alone, in 1,024s.
+func Parse(text string) (int64, error) {
+	lower := strings.ToLower(strings.TrimSpace(text))
+	digits := strings.TrimRight(lower, prefixes+"ib ")
+	unit := strings.TrimSpace(lower[len(digits):])
+	size, err := strconv.ParseFloat(digits, 64)
+	if unit != "" && unit != "b" {
+		power := float64(strings.IndexByte(prefixes, unit[0]) + 1)
+		switch {
+		case power > 0 && unit[1:] == "b":
+			size *= math.Pow(1000, power)
+		case power > 0 && (unit[1:] == "" || unit[1:] == "i" || unit[1:] == "ib"):
+			size *= math.Pow(1024, power)
+		default:
+			size = 0
+		}
+	}
+	if err != nil || !(size >= 1 && size < math.MaxInt64) {
+		return 0, fmt.Errorf("%q is not a size; write one such as 500MB or 8GiB", text)
+	}
+	return int64(size), nil
+}
+
+// Format writes a size for people, counting in thousands.
+func Format(bytes int64) string {
+	size, unit := float64(bytes), "bytes"
+	for i := 0; size >= 999.5; i++ {
+		size, unit = size/1000, strings.ToUpper(prefixes[i:i+1])+"B"
+	}
+	return fmt.Sprintf("%.3g %s", size, unit)
+}
