@@ -152,6 +152,7 @@ const blockRows = 1024
 // block holds the spans of a run of consecutive positions of x.
 type block struct {
 	xLows, yLows, yHighs, xHighs [blockRows]uint32
+	lanes                        [2][16]uint32 // scratch space of the vector kernels
 }
 
 func (b *block) load(j *joint, start, end int) {

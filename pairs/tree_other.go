@@ -1,3 +1,5 @@
+//go:build !amd64 || noasm
+
 package pairs
 
 import "github.com/biogauge/biogauge/internal/kernels"
