@@ -9,13 +9,14 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/biogauge/biogauge/engine"
+	"github.com/biogauge/biogauge/internal/plaintext"
 )
 
 // baselineSuffix ends the name of the row that gives a metric's value on shuffled data.
 const baselineSuffix = "_baseline"
 
 // field reads the part of a row that places it along one side of a grid.
-type field func(engine.Row) string
+type field = func(engine.Row) string
 
 func subjectOf(row engine.Row) string { return row.Subject }
 func metricOf(row engine.Row) string  { return row.Metric }
@@ -29,6 +30,8 @@ type grid struct {
 	cells         map[[2]string]engine.Row
 	// metricRows and metricColumns say which side, if any, names metrics.
 	metricRows, metricColumns bool
+	// rivals says that the values of one metric are those of competing subjects, so one is best.
+	rivals bool
 }
 
 // pivot lays rows out, each side in order of first appearance.
@@ -109,15 +112,15 @@ func (s span) isBest(value engine.Value, better engine.Direction) bool {
 	return ok && s.low < s.high && (better == engine.Higher && x == s.high || better == engine.Lower && x == s.low)
 }
 
-func distinct(rows []engine.Row, key field) []string {
+func distinct[T any](rows []T, key func(T) string) []string {
 	names, _ := split(rows, key)
 	return names
 }
 
 // split returns the values of key in order of first appearance, and the rows of each.
-func split(rows []engine.Row, key field) ([]string, map[string][]engine.Row) {
+func split[T any](rows []T, key func(T) string) ([]string, map[string][]T) {
 	var names []string
-	parts := map[string][]engine.Row{}
+	parts := map[string][]T{}
 	for _, row := range rows {
 		name := key(row)
 		if parts[name] == nil {
@@ -168,6 +171,14 @@ func (c catalogue) heading(metric string) string {
 	}
 }
 
+// side is a name along one side of a grid, ready to show.
+func (c catalogue) side(name string, isMetric bool) string {
+	if isMetric {
+		return c.heading(name)
+	}
+	return plaintext.Line(name)
+}
+
 func shortValue(value engine.Value) string {
 	if count, ok := value.Count(); ok {
 		return humanize.Comma(count)
@@ -208,7 +219,11 @@ type footnotes struct {
 	numbers map[string]int
 }
 
+// number is zero for no note.
 func (f *footnotes) number(note string) int {
+	if note == "" {
+		return 0
+	}
 	if f.numbers == nil {
 		f.numbers = map[string]int{}
 	}

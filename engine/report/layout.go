@@ -76,6 +76,30 @@ func gridsBy(rows []engine.Row, key field, lay func(name string, rows []engine.R
 	return grids
 }
 
+// subjectGrids lays out the rows that have one subject.
+func (p parts) subjectGrids(command string, metrics catalogue) []grid {
+	if command != "accuracy" {
+		overall := metricsDown("", p.overall, subjectOf)
+		overall.rivals = true
+		return append([]grid{overall}, groupsDown(metrics, p.grouped, subjectOf)...)
+	}
+	// Tools outnumber metrics here, so they run down the page.
+	return gridsBy(slices.Concat(p.overall, p.grouped), groupOf, func(group string, rows []engine.Row) grid {
+		g := metricsAcross(group, rows, subjectOf)
+		g.rivals = true
+		return g
+	})
+}
+
+func (p parts) groupedPairGrids(command string, metrics catalogue) []grid {
+	if command != "agree" {
+		return groupsDown(metrics, p.groupedPairs, pairOf)
+	}
+	return gridsBy(p.groupedPairs, groupOf, func(group string, rows []engine.Row) grid {
+		return metricsAcross(group, slices.Concat(sampleSizes(rows), rows), pairOf)
+	})
+}
+
 // groupsDown makes one grid for each metric, with a line for each group.
 func groupsDown(metrics catalogue, rows []engine.Row, across field) []grid {
 	return gridsBy(rows, metricOf, func(metric string, rows []engine.Row) grid {

@@ -33,13 +33,13 @@ func Table(w io.Writer, result *engine.Result, width int) error {
 	}
 	t := &terminal{width: width, metrics: catalogueOf(result.Command)}
 	p := partsOf(result)
-	t.subjects(result.Command, p)
+	t.drawAll(p.subjectGrids(result.Command, t.metrics))
 	if result.Command == "agree" {
 		t.agreement(p)
 	} else {
-		t.draw(metricsAcross("", p.pairs, pairOf), false)
-		t.drawAll(groupsDown(t.metrics, p.groupedPairs, pairOf))
+		t.draw(metricsAcross("", p.pairs, pairOf))
 	}
+	t.drawAll(p.groupedPairGrids(result.Command, t.metrics))
 	t.footer(result, p.ranked)
 	_, err := io.WriteString(w, strings.TrimRight(t.text.String(), "\n")+"\n")
 	return err
@@ -55,20 +55,6 @@ type terminal struct {
 	markBest bool // whether any value has been marked as the best
 }
 
-func (t *terminal) subjects(command string, p parts) {
-	if command != "accuracy" {
-		t.draw(metricsDown("", p.overall, subjectOf), true)
-		t.drawAll(groupsDown(t.metrics, p.grouped, subjectOf))
-		return
-	}
-	// Tools outnumber metrics here, so they run down the page.
-	t.draw(metricsAcross("", p.overall, subjectOf), true)
-	groups, rows := split(p.grouped, groupOf)
-	for _, group := range groups {
-		t.draw(metricsAcross(group, rows[group], subjectOf), true)
-	}
-}
-
 func (t *terminal) agreement(p parts) {
 	counts, scores := partition(p.pairs, isPairCount)
 	metrics, rows := split(slices.Concat(scores, sampleSizes(p.pairs)), metricOf)
@@ -78,7 +64,7 @@ func (t *terminal) agreement(p parts) {
 
 	tested, _ := partition(scores, func(row engine.Row) bool { return uncertainty(row) != "" })
 	if len(scores) == 0 || len(distinct(p.pairs, pairOf)) <= listedPairs {
-		t.draw(metricsAcross("", slices.Concat(counts, tested), pairOf), false)
+		t.draw(metricsAcross("", slices.Concat(counts, tested), pairOf))
 	} else if len(counts)+len(tested) > 0 {
 		t.remarks = append(t.remarks, "Each pair's counts and p-values are in the TSV and JSON formats.")
 	}
@@ -90,15 +76,11 @@ func (t *terminal) agreement(p parts) {
 	if len(others) > 0 {
 		t.remarks = append(t.remarks, "Every step of the sweep is in the TSV and JSON formats.")
 	}
-
-	t.drawAll(gridsBy(p.groupedPairs, groupOf, func(group string, rows []engine.Row) grid {
-		return metricsAcross(group, slices.Concat(sampleSizes(rows), rows), pairOf)
-	}))
 }
 
 func (t *terminal) drawAll(grids []grid) {
 	for _, g := range grids {
-		t.draw(g, false)
+		t.draw(g)
 	}
 }
 
@@ -107,21 +89,21 @@ type column []string
 
 func (c column) width() int { return runewidth.StringWidth(c[0]) }
 
-func (t *terminal) draw(g grid, markBest bool) {
+func (t *terminal) draw(g grid) {
 	if len(g.cells) == 0 {
 		return
 	}
 	var spans map[string]span
-	if markBest {
+	if g.rivals {
 		spans = g.spans()
 	}
 	columns := make([]column, len(g.columns))
 	for i, name := range g.columns {
-		columns[i] = t.column(g, name, t.name(name, g.metricColumns), spans)
+		columns[i] = t.column(g, name, t.metrics.side(name, g.metricColumns), spans)
 	}
 	names := make([]string, len(g.rows))
 	for i, name := range g.rows {
-		names[i] = t.name(name, g.metricRows)
+		names[i] = t.metrics.side(name, g.metricRows)
 	}
 	t.panels(g.title, names, columns)
 }
@@ -149,13 +131,6 @@ func (t *terminal) drawMatrix(g grid) {
 		columns = append(columns, t.column(g, name, headings[i], nil))
 	}
 	t.panels(g.title, names, columns)
-}
-
-func (t *terminal) name(name string, isMetric bool) string {
-	if isMetric {
-		return t.metrics.heading(name)
-	}
-	return plaintext.Line(name)
 }
 
 // column lines up values on their right, with marks, intervals and notes after them.
