@@ -11,3 +11,25 @@ func Squared(x, y []float32) float64 {
 	}
 	return ((lane[0] + lane[4]) + (lane[2] + lane[6])) + ((lane[1] + lane[5]) + (lane[3] + lane[7]))
 }
+
+// Stride is the row length that Exact takes: dims, padded with zeros to whole lanes.
+func Stride(dims int) int { return (dims + 7) &^ 7 }
+
+// Pair names a row of one matrix and a row of another.
+type Pair struct{ X, Y int32 }
+
+// Exact sets out[p] to Squared of the rows that pairs[p] names, bit for bit.
+// The rows of xs and ys are stride apart. The row numbers are not checked.
+func (s *Set) Exact(xs, ys []float32, stride int, pairs []Pair, out []float64) {
+	out = out[:len(pairs)]
+	done := 0
+	if s.exact != nil && len(pairs) >= 2 {
+		s.exact(&xs[0], &ys[0], stride, &pairs[0], len(pairs)/2, &out[0])
+		if done = len(pairs); done%2 == 1 {
+			s.exact(&xs[0], &ys[0], stride, &pairs[done-2], 1, &out[done-2])
+		}
+	}
+	for p, pair := range pairs[done:] {
+		out[p] = Squared(xs[int(pair.X)*stride:][:stride], ys[int(pair.Y)*stride:])
+	}
+}

@@ -19,14 +19,31 @@ const (
 	AVX512 // F, DQ, BW and VL
 )
 
-// Set is the kernels of one instruction set.
+// Set is the kernels of one instruction set. A kernel that it lacks is nil, and
+// the portable one serves.
 type Set struct {
 	Name  string
 	Level Level
+	// Width is the number of columns in a panel.
+	Width int
+
+	filter           filterKernel[float32]
+	filterBytes      filterKernel[int32]
+	distances        func(rows, panels *float32, depth, count int, rowTerms, norms, out *float32, stride int)
+	roots, gaussians sumKernel
+	exact            func(xs, ys *float32, stride int, pairs *Pair, count int, out *float64)
+	softmin          func(gaps, weights *float32, count int, rate float32) (sum, first, second float32)
+	countBelow       func(values *float32, count int, limit float32) int
+	merge            func(distances []float32, indices []int32, keys []uint64) bool
+	peak, peakBytes  func(steps int)
 }
 
+type filterKernel[T Word] func(rows, panels *T, depth, count int, rowTerms, bases, limits *T, hits *Hit) int
+
+type sumKernel func(rows, panels *float32, depth, count int, rowTerms, norms, rowSums, columnSums *float32, hits *Hit) int
+
 // available lists the sets that this CPU runs, fastest first.
-var available = append(vectorSets(), &Set{Name: "portable"})
+var available = append(vectorSets(), &Set{Name: "portable", Width: 8})
 
 // Names lists the kernels that this CPU runs, fastest first.
 func Names() []string {

@@ -2,18 +2,61 @@
 
 package kernels
 
-import "github.com/klauspost/cpuid/v2"
+import (
+	"encoding/binary"
+
+	"github.com/klauspost/cpuid/v2"
+)
 
 func vectorSets() []*Set {
-	var sets []*Set
 	if !cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.BMI1, cpuid.BMI2, cpuid.POPCNT) {
 		return nil
 	}
-	if cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL) {
-		if cpuid.CPU.Supports(cpuid.AVX512VNNI) {
-			sets = append(sets, &Set{Name: "avx512vnni", Level: AVX512})
-		}
-		sets = append(sets, &Set{Name: "avx512", Level: AVX512})
+	avx2 := Set{
+		Name: "avx2", Level: AVX2, Width: 16,
+		filter: filterAVX2, distances: distancesAVX2, roots: rootsAVX2, gaussians: gaussiansAVX2,
+		exact: exactAVX2, softmin: softminAVX2, countBelow: countBelowAVX2, peak: peakAVX2,
 	}
-	return append(sets, &Set{Name: "avx2", Level: AVX2})
+	if !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL) {
+		return []*Set{&avx2}
+	}
+	avx512 := Set{
+		Name: "avx512", Level: AVX512, Width: 64,
+		filter: filterAVX512, distances: distancesAVX512, roots: rootsAVX512, gaussians: gaussiansAVX512,
+		exact: exactAVX512, softmin: softminAVX512, countBelow: countBelowAVX2, peak: peakAVX512,
+		merge: mergeAVX512,
+	}
+	if !cpuid.CPU.Supports(cpuid.AVX512VNNI) {
+		return []*Set{&avx512, &avx2}
+	}
+	vnni := avx512
+	vnni.Name, vnni.filterBytes, vnni.peakBytes = "avx512vnni", filterVNNI, peakVNNI
+	return []*Set{&vnni, &avx512, &avx2}
+}
+
+// mergeAVX512 picks the smallest network that holds the list, and reports whether there is one.
+func mergeAVX512(distances []float32, indices []int32, keys []uint64) bool {
+	const all = ^uint64(0)
+	size := len(indices)
+	if size > 128 || len(keys) > 32 {
+		return false
+	}
+	var present [24]byte
+	lastDistance, lastIndex, fresh := &distances[size-1], &indices[size-1], all>>(64-len(keys))
+	switch {
+	case size <= 32:
+		binary.LittleEndian.PutUint32(present[0:], uint32(all<<(32-size)))
+		binary.LittleEndian.PutUint64(present[4:], fresh)
+		merge32AVX512(lastDistance, lastIndex, &keys[0], &present[0])
+	case size <= 64:
+		binary.LittleEndian.PutUint64(present[0:], all<<(64-size))
+		binary.LittleEndian.PutUint64(present[8:], fresh)
+		merge64AVX512(lastDistance, lastIndex, &keys[0], &present[0])
+	default:
+		binary.LittleEndian.PutUint64(present[0:], all<<(128-size))
+		binary.LittleEndian.PutUint64(present[8:], all)
+		binary.LittleEndian.PutUint64(present[16:], fresh)
+		merge128AVX512(lastDistance, lastIndex, &keys[0], &present[0])
+	}
+	return true
 }

@@ -1,9 +1,27 @@
-// Command tiles generates the amd64 kernels of package kernels.
+// Command tiles generates the amd64 kernels of package kernels. Their contracts
+// are on the portable versions there.
 package main
 
 import "github.com/mmcloughlin/avo/build"
 
+//go:generate go run . -out ../../kernels_amd64.s
+
 func main() {
 	build.ConstraintExpr("!noasm")
+	for _, set := range []isa{avx512, avx2} {
+		set.filter(set.floats())
+		set.distances()
+		set.sums("roots", set.root)
+		set.sums("gaussians", set.gaussian)
+		set.exact()
+		set.softmin()
+		set.peak(set.floats())
+	}
+	avx512.filter(quantised)
+	avx512.peak(quantised)
+	countBelow()
+	for _, slots := range []int{32, 64, 128} {
+		merge(slots)
+	}
 	build.Generate()
 }

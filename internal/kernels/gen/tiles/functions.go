@@ -1,0 +1,113 @@
+package main
+
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	// lowestExponent has an exponent field of zero, so that its power of two is exactly 0.
+	lowestExponent = -127
+	// Adding roundingBias rounds to a whole number, and leaves its exponent field in the low bits.
+	roundingBias = 3<<22 + 127
+)
+
+// exp2Series is the Taylor series of (2^f - 1)/f, highest power first. It is within 1e-8 for |f| <= 1/2.
+func exp2Series() []float32 {
+	series, term := make([]float32, 7), 1.0
+	for power := 1; power <= len(series); power++ {
+		term *= math.Ln2 / float64(power)
+		series[len(series)-power] = float32(term)
+	}
+	return series
+}
+
+// exp2 splits 2^x, for x <= 0, into whole * (1 + x). It overwrites x and returns whole.
+func (s isa) exp2(x reg.VecVirtual) reg.VecVirtual {
+	whole, rounded := s.vector(), s.vector()
+	build.VMAXPS(constants[lowestExponent], x, x)
+	build.VADDPS(constants[roundingBias], x, whole)
+	build.VSUBPS(constants[roundingBias], whole, rounded)
+	build.VSUBPS(rounded, x, x)
+	build.VPSLLD(operand.U8(23), whole, whole)
+	series := exp2Series()
+	sum := s.load(constants[series[0]])
+	for _, coefficient := range series[1:] {
+		build.VFMADD213PS(constants[coefficient], x, sum)
+	}
+	build.VMULPS(sum, x, x)
+	return whole
+}
+
+// root takes square roots. On 512 bits the divider is slower than an estimate and one Newton step.
+func (s isa) root(x reg.VecVirtual, keep reg.Register) {
+	if !s.masked() {
+		build.VSQRTPS(x, x)
+		return
+	}
+	step := s.vector()
+	build.VRSQRT14PS_Z(x, keep, step)
+	build.VMULPS(step, x, x)
+	build.VFNMADD213PS(constants[3], x, step)
+	build.VMULPS(constants[0.5], x, x)
+	build.VMULPS(step, x, x)
+}
+
+// gaussian gives 1 - 2^-x.
+func (s isa) gaussian(x reg.VecVirtual, keep reg.Register) {
+	if zero := s.zero(); s.masked() {
+		build.VSUBPS_Z(x, zero, keep, x)
+	} else {
+		build.VSUBPS(x, zero, x)
+	}
+	whole := s.exp2(x)
+	rest := s.load(constants[1])
+	build.VSUBPS(whole, rest, rest)
+	build.VFNMADD213PS(rest, whole, x)
+}
+
+func (s isa) softmin() {
+	build.TEXT("softmin"+s.name, build.NOSPLIT,
+		"func(gaps, weights *byte, count int, rate float32) (sum, first, second float32)")
+	gaps, weights, count := pointer("gaps"), pointer("weights"), param("count")
+	address, err := build.Param("rate").Resolve()
+	if err != nil {
+		panic(err)
+	}
+	rate := s.zero()
+	build.VSUBPS(s.broadcast(address.Addr), rate, rate)
+	sums := []reg.VecVirtual{s.zero(), s.zero(), s.zero()}
+	repeat("sixteen", count, func() {
+		for offset := 0; offset < 64; offset += s.bytes() {
+			exponent, weight := s.vector(), s.vector()
+			build.VMULPS(gaps.Offset(offset), rate, exponent)
+			build.VMAXPS(constants[lowestExponent], exponent, exponent)
+			build.VMOVUPS(exponent, weight)
+			whole := s.exp2(weight)
+			build.VFMADD213PS(whole, whole, weight)
+			build.VMOVUPS(weight, weights.Offset(offset))
+			build.VADDPS(weight, sums[0], sums[0])
+			build.VMULPS(exponent, weight, weight)
+			build.VSUBPS(weight, sums[1], sums[1])
+			build.VFMADD231PS(exponent, weight, sums[2])
+		}
+		advance(gaps, 64)
+		advance(weights, 64)
+	})
+	for i, sum := range sums {
+		half := s.vector()
+		if s.masked() {
+			build.VEXTRACTF32X8(operand.U8(1), sum, half.AsY())
+			build.VADDPS(half.AsY(), sum.AsY(), sum.AsY())
+		}
+		build.VEXTRACTF128(operand.U8(1), sum.AsY(), half.AsX())
+		build.VADDPS(half.AsX(), sum.AsX(), sum.AsX())
+		build.VHADDPS(sum.AsX(), sum.AsX(), sum.AsX())
+		build.VHADDPS(sum.AsX(), sum.AsX(), sum.AsX())
+		build.Store(sum.AsX(), build.ReturnIndex(i))
+	}
+	finish()
+}

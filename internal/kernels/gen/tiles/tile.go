@@ -1,0 +1,236 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	tileRows = 6
+	atLeast  = operand.U8(13) // the float predicate "greater or equal"
+	notBelow = operand.U8(5)  // the integer one
+)
+
+// arithmetic is the element type of a tile.
+type arithmetic struct {
+	name                  string
+	add, max, multiplyAdd func(...operand.Op)
+	compare               func(...operand.Op)
+	atLeast               operand.U8
+}
+
+func (s isa) floats() arithmetic {
+	return arithmetic{s.name, build.VADDPS, build.VMAXPS, build.VFMADD231PS, build.VCMPPS, atLeast}
+}
+
+var quantised = arithmetic{"VNNI", build.VPADDD, build.VPMAXSD, build.VPDPBUSD, build.VPCMPD, notBelow}
+
+// tile is the accumulators of tileRows rows against one panel.
+type tile [tileRows][]reg.VecVirtual
+
+// sweep emits the loop over panels that every tile kernel shares: start sets the
+// accumulators, the dot products are added to them, and consume takes them.
+func (s isa) sweep(a arithmetic, start func(row, vector int) reg.VecVirtual, consume func(tile)) {
+	panel := pointer("panels")
+	repeat("panel", param("count"), func() {
+		var t tile
+		for v := range s.vectors {
+			for r := range t {
+				t[r] = append(t[r], start(r, v))
+			}
+		}
+		rows := pointer("rows")
+		repeat("step", param("depth"), func() {
+			columns := make([]reg.VecVirtual, s.vectors)
+			for v := range columns {
+				columns[v] = s.load(panel.Offset(v * s.bytes()))
+			}
+			for r := range t {
+				x := s.broadcast(rows.Offset(4 * r))
+				for v, column := range columns {
+					a.multiplyAdd(column, x, t[r][v])
+				}
+			}
+			advance(rows, 4*tileRows)
+			advance(panel, 4*s.width())
+		})
+		consume(t)
+	})
+}
+
+// bitmask compares a row's accumulators with floor, and returns one bit for each
+// that reaches it. each, if set, gets every vector's own mask.
+func (s isa) bitmask(a arithmetic, row []reg.VecVirtual, floor reg.VecVirtual, each func(acc reg.VecVirtual, mask reg.Register)) reg.GPVirtual {
+	bits := build.GP64()
+	masks := make([]reg.Register, len(row))
+	for v, acc := range row {
+		if masks[v] = s.vector(); s.masked() {
+			masks[v] = build.K()
+		}
+		a.compare(a.atLeast, floor, acc, masks[v])
+		if each != nil {
+			each(acc, masks[v])
+		}
+	}
+	if s.masked() {
+		build.KUNPCKWD(masks[0], masks[1], masks[0])
+		build.KUNPCKWD(masks[2], masks[3], masks[2])
+		build.KUNPCKDQ(masks[0], masks[2], masks[0])
+		build.KMOVQ(masks[0], bits)
+		return bits
+	}
+	high := build.GP64()
+	build.VMOVMSKPS(masks[0], bits.As32())
+	build.VMOVMSKPS(masks[1], high.As32())
+	build.SHLQ(operand.U8(s.lanes), high)
+	build.ORQ(high, bits)
+	return bits
+}
+
+// hitList appends Hit values without branching, since hits come unpredictably.
+type hitList struct {
+	next   operand.Mem
+	column reg.GPVirtual
+}
+
+func newHitList() hitList {
+	list := hitList{pointer("hits"), build.GP64()}
+	build.XORQ(list.column, list.column)
+	return list
+}
+
+func (h hitList) add(row int, bits reg.Register) {
+	build.MOVQ(bits, h.next)
+	build.MOVL(operand.U32(row), h.next.Offset(8))
+	build.MOVL(h.column.As32(), h.next.Offset(12))
+	after := build.GP64()
+	build.LEAQ(h.next.Offset(16), after)
+	build.TESTQ(bits, bits)
+	build.CMOVQNE(after, h.next.Base)
+}
+
+func (h hitList) nextPanel(width int) { build.ADDQ(operand.U32(width), h.column) }
+
+func (h hitList) returnCount() {
+	build.SUBQ(param("hits"), h.next.Base)
+	build.SHRQ(operand.U8(4), h.next.Base)
+	build.Store(h.next.Base, build.ReturnIndex(0))
+}
+
+func (s isa) filter(a arithmetic) {
+	build.TEXT("filter"+a.name, build.NOSPLIT,
+		"func(rows, panels *byte, depth, count int, rowTerms, bases, limits, hits *byte) int")
+	rowTerms, bases, limits, hits := pointer("rowTerms"), pointer("bases"), pointer("limits"), newHitList()
+	var base, limit reg.VecVirtual
+	s.sweep(a, func(r, v int) reg.VecVirtual {
+		if r == 0 {
+			base, limit = s.load(bases.Offset(v*s.bytes())), s.load(limits.Offset(v*s.bytes()))
+		}
+		acc := s.broadcast(rowTerms.Offset(4 * r))
+		a.add(base, acc, acc)
+		a.max(limit, acc, acc)
+		return acc
+	}, func(t tile) {
+		for r, row := range t {
+			hits.add(r, s.bitmask(a, row, s.broadcast(rowTerms.Offset(4*(tileRows+r))), nil))
+		}
+		hits.nextPanel(s.width())
+		advance(bases, 4*s.width())
+		advance(limits, 4*s.width())
+	})
+	hits.returnCount()
+	finish()
+}
+
+// fromNorms starts each accumulator at the sum of its row's and its column's term.
+func (s isa) fromNorms(rowTerms, norms operand.Mem) func(r, v int) reg.VecVirtual {
+	var norm reg.VecVirtual
+	return func(r, v int) reg.VecVirtual {
+		if r == 0 {
+			norm = s.load(norms.Offset(v * s.bytes()))
+		}
+		acc := s.broadcast(rowTerms.Offset(4 * r))
+		build.VADDPS(norm, acc, acc)
+		return acc
+	}
+}
+
+func (s isa) distances() {
+	build.TEXT("distances"+s.name, build.NOSPLIT,
+		"func(rows, panels *byte, depth, count int, rowTerms, norms, out *byte, stride int)")
+	norms, out, stride := pointer("norms"), pointer("out"), param("stride")
+	s.sweep(s.floats(), s.fromNorms(pointer("rowTerms"), norms), func(t tile) {
+		line := operand.Mem{Base: copyOf(out.Base)}
+		for _, row := range t {
+			for v, acc := range row {
+				build.VMOVUPS(acc, line.Offset(v*s.bytes()))
+			}
+			build.LEAQ(line.Idx(stride, 4), line.Base)
+		}
+		advance(out, 4*s.width())
+		advance(norms, 4*s.width())
+	})
+	finish()
+}
+
+// sums emits a kernel that adds up apply(d²) by row and by column. apply works in
+// place, and gives 0 in the lanes that its mask leaves out.
+func (s isa) sums(name string, apply func(acc reg.VecVirtual, keep reg.Register)) {
+	build.TEXT(name+s.name, build.NOSPLIT,
+		"func(rows, panels *byte, depth, count int, rowTerms, norms, rowSums, columnSums, hits *byte) int")
+	rowTerms, norms, hits := pointer("rowTerms"), pointer("norms"), newHitList()
+	rowSums, columnSums := pointer("rowSums"), pointer("columnSums")
+	s.sweep(s.floats(), s.fromNorms(rowTerms, norms), func(t tile) {
+		for r, row := range t {
+			bits := s.bitmask(s.floats(), row, s.broadcast(rowTerms.Offset(4*(tileRows+r))), func(acc reg.VecVirtual, keep reg.Register) {
+				if s.masked() {
+					apply(acc, keep)
+				} else {
+					build.VANDPS(keep, acc, acc)
+				}
+			})
+			if s.masked() {
+				build.NOTQ(bits)
+			} else {
+				build.XORQ(operand.U32(1<<s.width()-1), bits)
+				for _, acc := range row {
+					apply(acc, nil) // after the masks, whose registers it needs
+				}
+			}
+			hits.add(r, bits)
+			sum := s.vector()
+			build.VADDPS(row[0], row[1], sum)
+			for _, acc := range row[2:] {
+				build.VADDPS(acc, sum, sum)
+			}
+			accumulate(sum, rowSums.Offset(64*r))
+			for v := 0; r > 0 && v < len(row); v++ {
+				build.VADDPS(row[v], t[0][v], t[0][v])
+			}
+		}
+		for v, sum := range t[0] {
+			accumulate(sum, columnSums.Offset(v*s.bytes()))
+		}
+		hits.nextPanel(s.width())
+		advance(norms, 4*s.width())
+		advance(columnSums, 4*s.width())
+	})
+	hits.returnCount()
+	finish()
+}
+
+// peak emits the tile's multiply-adds with no loads, as the yardstick of the benchmarks.
+func (s isa) peak(a arithmetic) {
+	build.TEXT("peak"+a.name, build.NOSPLIT, "func(steps int)")
+	x, y, accs := s.zero(), s.zero(), make([]reg.VecVirtual, tileRows*s.vectors)
+	for i := range accs {
+		accs[i] = s.zero()
+	}
+	repeat("step", param("steps"), func() {
+		for _, acc := range accs {
+			a.multiplyAdd(x, y, acc)
+		}
+	})
+	finish()
+}

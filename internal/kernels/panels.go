@@ -1,0 +1,76 @@
+package kernels
+
+import "unsafe"
+
+// TileRows is the number of rows that a tile kernel takes at once.
+const TileRows = 6
+
+// Word is one step of a dot product: a float32, or four 8-bit integers in an int32.
+type Word interface{ float32 | int32 }
+
+// Panels holds vectors as the columns of tiles. A panel is Width vectors laid out
+// step by step, so that one load takes the same step of many. Columns past the
+// last vector are zero.
+type Panels[T Word] struct {
+	Width, Depth int
+	Words        []T
+}
+
+// Reset makes room for the given number of vectors of depth words each, reusing memory.
+func (p *Panels[T]) Reset(set *Set, vectors, depth int) {
+	p.Width, p.Depth = set.Width, depth
+	size := set.Padded(vectors) * depth
+	if cap(p.Words) < size {
+		p.Words = Aligned[T](size)
+	}
+	p.Words = p.Words[:size]
+	clear(p.Words[max(0, size-p.Width*depth):])
+}
+
+// Column returns the words from a vector's first; its steps are Width apart.
+func (p *Panels[T]) Column(j int) []T {
+	lane := j & (p.Width - 1)
+	return p.Words[(j-lane)*p.Depth+lane:]
+}
+
+// Slice returns the panels of columns [start, end); both must be multiples of Width.
+func (p *Panels[T]) Slice(start, end int) Panels[T] {
+	return Panels[T]{p.Width, p.Depth, p.Words[start*p.Depth : end*p.Depth]}
+}
+
+// Len returns the number of columns, padding included.
+func (p *Panels[T]) Len() int { return len(p.Words) / p.Depth }
+
+// Padded rounds a number of columns up to whole panels.
+func (s *Set) Padded(columns int) int { return (columns + s.Width - 1) &^ (s.Width - 1) }
+
+// Rows holds the row side of a tile: TileRows vectors laid out step by step, and
+// two terms for each, whose meaning each kernel gives.
+type Rows[T Word] struct {
+	Words []T
+	Terms [2][TileRows]T
+}
+
+// NewRows returns rows of the given depth.
+func NewRows[T Word](depth int) *Rows[T] { return &Rows[T]{Words: make([]T, TileRows*depth)} }
+
+// Scatter writes (x - centre) * scale to every stride-th word of dst, which is
+// a column of Panels or a row of Rows. It rounds once, and returns the squared length written.
+func Scatter(dst []float32, stride int, x, centre []float32, scale float64) float64 {
+	centre = centre[:len(x)]
+	var norm float64
+	for d := range x {
+		value := float32((float64(x[d]) - float64(centre[d])) * scale)
+		dst[d*stride] = value
+		norm += float64(value) * float64(value)
+	}
+	return norm
+}
+
+// Aligned returns a zeroed slice that starts on a cache line, so that no vector load splits one.
+func Aligned[T Word](n int) []T {
+	const line = 64
+	words := make([]T, n+line/4)
+	skip := int(-uintptr(unsafe.Pointer(&words[0])) % line / 4)
+	return words[skip : skip+n : skip+n]
+}

@@ -1,0 +1,60 @@
+//go:build !noasm
+
+package kernels
+
+//go:noescape
+func filterAVX512(rows, panels *float32, depth, count int, rowTerms, bases, limits *float32, hits *Hit) int
+
+//go:noescape
+func distancesAVX512(rows, panels *float32, depth, count int, rowTerms, norms, out *float32, stride int)
+
+//go:noescape
+func rootsAVX512(rows, panels *float32, depth, count int, rowTerms, norms, rowSums, columnSums *float32, hits *Hit) int
+
+//go:noescape
+func gaussiansAVX512(rows, panels *float32, depth, count int, rowTerms, norms, rowSums, columnSums *float32, hits *Hit) int
+
+//go:noescape
+func exactAVX512(xs, ys *float32, stride int, pairs *Pair, count int, out *float64)
+
+//go:noescape
+func softminAVX512(gaps, weights *float32, count int, rate float32) (sum, first, second float32)
+
+func peakAVX512(steps int)
+
+//go:noescape
+func filterAVX2(rows, panels *float32, depth, count int, rowTerms, bases, limits *float32, hits *Hit) int
+
+//go:noescape
+func distancesAVX2(rows, panels *float32, depth, count int, rowTerms, norms, out *float32, stride int)
+
+//go:noescape
+func rootsAVX2(rows, panels *float32, depth, count int, rowTerms, norms, rowSums, columnSums *float32, hits *Hit) int
+
+//go:noescape
+func gaussiansAVX2(rows, panels *float32, depth, count int, rowTerms, norms, rowSums, columnSums *float32, hits *Hit) int
+
+//go:noescape
+func exactAVX2(xs, ys *float32, stride int, pairs *Pair, count int, out *float64)
+
+//go:noescape
+func softminAVX2(gaps, weights *float32, count int, rate float32) (sum, first, second float32)
+
+func peakAVX2(steps int)
+
+//go:noescape
+func filterVNNI(rows, panels *int32, depth, count int, rowTerms, bases, limits *int32, hits *Hit) int
+
+func peakVNNI(steps int)
+
+//go:noescape
+func countBelowAVX2(values *float32, count int, limit float32) int
+
+//go:noescape
+func merge32AVX512(distances *float32, indices *int32, keys *uint64, present *byte)
+
+//go:noescape
+func merge64AVX512(distances *float32, indices *int32, keys *uint64, present *byte)
+
+//go:noescape
+func merge128AVX512(distances *float32, indices *int32, keys *uint64, present *byte)
