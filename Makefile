@@ -1,0 +1,102 @@
+# `make help` lists the targets.
+
+export CGO_ENABLED = 0
+
+MODULE = github.com/biogauge/biogauge
+GENERATORS = internal/kernels/gen
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+# VERSION=1.2.3 stamps a release.
+BUILD = go build -trimpath -ldflags '-s -w $(if $(VERSION),-X $(MODULE)/engine.version=$(VERSION))'
+CONFORMANCE ?= ../shared/conformance/run.py
+
+GOLANGCI_VERSION = 2.15.0
+GOLANGCI = $(CURDIR)/.tools/golangci-lint-$(GOLANGCI_VERSION)
+PYTHON_LINT = .tools/lint
+
+tracked = $(shell git ls-files --cached --others --exclude-standard $(1))
+python_source = $(call tracked,'*.py' ':!*/tests/*' ':!*/test_*.py' ':!*/conftest.py')
+# Packages with assembly, and so with a portable twin for the noasm tag.
+vector_packages = $(sort $(addprefix ./,$(dir $(call tracked,'*.s'))) ./knn/)
+
+.PHONY: build help test test-noasm test-arm64 test-browser test-install conformance \
+	lint lint-go lint-python lint-tools generate check-generated cross dist clean $(PLATFORMS)
+
+build: ## Build bin/biogauge
+	$(BUILD) -o bin/ ./cmd/biogauge
+
+help: ## List the targets
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{ printf "%-18s %s\n", $$1, $$2 }'
+
+test: ## Run the Go tests
+	go test ./...
+
+test-noasm: ## Build everything without assembly, and test the packages that have some
+	go build -tags noasm ./...
+	go test -tags noasm $(vector_packages)
+
+test-arm64: ## Run the kernel and knn tests for arm64 (needs qemu-user)
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./internal/kernels ./knn
+
+test-browser: ## Open the HTML reports in Chromium, and fail if there is none
+	BIOGAUGE_BROWSER=$${BIOGAUGE_BROWSER:-chromium} go test -run Browser ./engine/report
+
+test-install: ## Import and install the last commit from outside the checkout
+	.ci/outside
+
+conformance: build ## Hold the binary against the reference answers, on every kernel of this CPU
+	python3 $(CONFORMANCE) bin/biogauge
+	for kernel in $$(bin/biogauge version | sed -n 's/^available: //p'); do \
+		echo "kernel $$kernel"; \
+		BIOGAUGE_KERNEL=$$kernel python3 $(CONFORMANCE) bin/biogauge survey- clusters- || exit; \
+	done
+
+lint: lint-go lint-python ## Lint all Go and Python
+
+lint-go: $(GOLANGCI)
+	go vet ./...
+	$(GOLANGCI) run ./...
+	cd $(GENERATORS) && go vet ./... && $(GOLANGCI) run ./...
+
+# Scripts in different folders may share a name, so mypy takes one folder at a time.
+lint-python: lint-tools
+	$(PYTHON_LINT)/bin/ruff check $(call tracked,'*.py')
+	$(PYTHON_LINT)/bin/ruff format --check $(call tracked,'*.py')
+	$(foreach folder,$(sort $(dir $(python_source))),\
+		$(PYTHON_LINT)/bin/mypy $(filter $(wildcard $(folder)*.py),$(python_source)) &&) true
+
+lint-tools:
+	bench/environment.sh $(PYTHON_LINT) .ci/lint-requirements.txt
+
+$(GOLANGCI):
+	mkdir -p $(@D)
+	if golangci-lint version 2>/dev/null | grep -qF 'version $(GOLANGCI_VERSION) '; then \
+		cp "$$(command -v golangci-lint)" $@; \
+	else \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION) && \
+		mv $(@D)/golangci-lint $@; \
+	fi
+
+generate: ## Regenerate the assembly and the example tables
+	cd $(GENERATORS) && go generate ./...
+	python3 testdata/make_example_tables.py
+
+check-generated: ## Fail if generating changes any file
+	before=$$(git status --porcelain; git diff) && $(MAKE) generate && \
+	if [ "$$before" != "$$(git status --porcelain; git diff)" ]; then \
+		git status --short; echo "Generated files were out of date: commit them."; exit 1; \
+	fi
+
+cross: $(PLATFORMS) ## Build a static binary for each platform, in dist/
+
+$(PLATFORMS):
+	GOOS=$(word 1,$(subst -, ,$@)) GOARCH=$(word 2,$(subst -, ,$@)) \
+		$(BUILD) -o dist/biogauge-$@$(if $(filter windows-%,$@),.exe) ./cmd/biogauge
+
+dist: cross ## The same, with dist/SHA256SUMS
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) biogauge-* >SHA256SUMS
+
+clean: ## Remove the binaries
+	rm -rf bin dist
+
+include bench/bench.mk
+include integrations/integrations.mk

@@ -1,0 +1,154 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"github.com/biogauge/biogauge/engine"
+	"github.com/biogauge/biogauge/engine/internal/figure"
+)
+
+// awkwardNames must stay text wherever they go.
+var awkwardNames = []string{
+	`</script><script>document.title="ran"</script>`, `"><img src=x onerror="document.title='ran'">`, "=1+1",
+	"a\x1b[2J\tb", "细胞 naïve & Co", strings.Repeat("LONG_name_", 9),
+}
+
+// value reads a count, a score or null.
+func value(text string) engine.Value {
+	var v engine.Value
+	if err := v.UnmarshalJSON([]byte(text)); err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func score(x float64) engine.Value { return value(strconv.FormatFloat(x, 'e', -1, 64)) }
+
+func names(stem string, n int) []string {
+	all := make([]string, n)
+	for i := range all {
+		all[i] = fmt.Sprintf("%s %d", stem, i+1)
+	}
+	copy(all[n/2:], awkwardNames)
+	return all
+}
+
+// crowded makes up a result of a command at the largest size that the page must keep readable.
+func crowded(command string) *engine.Result {
+	m := maker{rand.New(rand.NewPCG(1, 2)), &engine.Result{
+		Command: command, Version: "1.2.3", Warnings: awkwardNames,
+		Parameters: map[string]any{"inputs": awkwardNames, "assumptions": awkwardNames, "cells": 1_000_000},
+	}}
+	map[string]func(){"score": m.score, "clusters": m.clusters, "bulk": m.bulk, "agree": m.agree, "accuracy": m.accuracy}[command]()
+	return m.result
+}
+
+var commands = []string{"score", "clusters", "bulk", "agree", "accuracy"}
+
+type maker struct {
+	rng    *rand.Rand
+	result *engine.Result
+}
+
+// add gives a row like the one passed to each metric, or to all of the command's.
+func (m maker) add(row engine.Row, metrics ...string) {
+	if metrics == nil {
+		metrics = distinct(engine.Metrics(m.result.Command), func(metric engine.Metric) string { return metric.Name })
+	}
+	for _, row.Metric = range metrics {
+		row.Value, row.N, row.Note = score(m.rng.Float64()), 1_000_000, ""
+		if m.rng.IntN(100) == 0 {
+			row.Value, row.Note = value("null"), awkwardNames[0]
+		}
+		m.result.Rows = append(m.result.Rows, row)
+	}
+}
+
+func (m maker) score() {
+	const cells = 4000
+	perLabel := []string{"lisi_batch", "lisi_label", "cilisi", "entropy_mixing", "kbet_rejection", "kbet_effect", "positive_rate",
+		"true_positive_rate", "true_positive_rate_global", "silhouette_median", "bras", "kbet_label", "graph_connectivity"}
+	labels, data := names("cell type", 100), figure.Of(m.result)
+	for _, subject := range names("embedding", 20) {
+		m.add(engine.Row{Subject: subject})
+		for _, label := range labels {
+			m.add(engine.Row{Subject: subject, Group: label}, perLabel...)
+		}
+		scatter := figure.Scatter{Subject: subject, Axes: awkwardNames[0], Groupings: []figure.Grouping{{Name: "label", Levels: labels}}}
+		for i := range cells {
+			label := i % len(labels)
+			scatter.X = append(scatter.X, float32(label%10)+float32(m.rng.NormFloat64()/6))
+			scatter.Y = append(scatter.Y, float32(label/10)+float32(m.rng.NormFloat64()/6))
+			scatter.Groupings[0].Codes = append(scatter.Groupings[0].Codes, int32(label))
+		}
+		for _, name := range perLabel[:6] {
+			values, middle := make([]float32, cells), 4*m.rng.Float64()
+			for i := range values {
+				values[i] = float32(middle + m.rng.NormFloat64())
+			}
+			values[0] = float32(math.NaN())
+			scatter.Scores = append(scatter.Scores, figure.CellScores{Name: name, Values: values})
+			data.Distributions = append(data.Distributions, figure.NewDistribution(subject, name, values))
+		}
+		data.Scatters = append(data.Scatters, scatter)
+	}
+}
+
+func (m maker) clusters() {
+	data := figure.Of(m.result)
+	for _, subject := range names("clustering", 20) {
+		m.add(engine.Row{Subject: subject})
+		table := figure.Contingency{Subject: subject, Rows: names("label", 100), Columns: names("cluster", 100), OmittedColumns: 3}
+		for i := range 100 * 100 {
+			table.Counts = append(table.Counts, m.rng.Int64N(4))
+			if i%100 == i/100*37%100 {
+				table.Counts[i] += 9000
+			}
+		}
+		data.Contingencies = append(data.Contingencies, table)
+	}
+}
+
+func (m maker) bulk() {
+	for _, subject := range names("method", 4) {
+		for _, label := range append(names("cell type", 100), "") {
+			m.add(engine.Row{Subject: subject, Group: label}, "pseudobulk_spearman", "cell_spearman_median")
+		}
+	}
+}
+
+func (m maker) agree() {
+	tools := names("tool", 40)
+	for i, subject := range tools {
+		for _, versus := range tools[i+1:] {
+			pair := engine.Row{Subject: subject, Versus: versus}
+			m.add(pair)
+			dip := m.rng.Float64() / 2
+			for percent := range 101 {
+				x := float64(percent) / 100
+				pair.Group = strconv.Itoa(percent)
+				for _, pair.Metric = range []string{"k_all", "k_strong"} {
+					pair.Value = score(1 - dip*(1-x)*(1+3*x))
+					m.result.Rows = append(m.result.Rows, pair)
+				}
+			}
+		}
+	}
+}
+
+func (m maker) accuracy() {
+	data := figure.Of(m.result)
+	for _, tool := range names("tool", 40) {
+		m.add(engine.Row{Subject: tool})
+		curves, power := figure.Curves{Subject: tool}, m.rng.Float64()
+		for x := 0.0; x <= 1; x += 1.0 / 1024 {
+			curves.ROC = append(curves.ROC, figure.Point{X: x, Y: math.Pow(x, power)})
+			curves.PrecisionRecall = append(curves.PrecisionRecall, figure.Point{X: x, Y: 1 - power*x*x})
+		}
+		data.Curves = append(data.Curves, curves)
+	}
+}
