@@ -1,0 +1,94 @@
+package fuzzy
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/biogauge/biogauge/internal/synth"
+	"github.com/biogauge/biogauge/knn"
+)
+
+func TestWeightsDecayExponentiallyAndSumToLog2(t *testing.T) {
+	for _, unit := range []float32{1e-30, 1, 1e30} {
+		distances := []float32{0, 2, 3, 4, 5, 5, 6, 7, 8, 9, 10, 11, 12, 13, 1e6}
+		for i := range distances {
+			distances[i] *= unit
+		}
+		weights, sum := make([]float32, len(distances)), 0.0
+		weigh(weights, distances)
+		for i, w := range weights {
+			sum += float64(w)
+			want := math.Pow(float64(weights[2]), max(0, float64(distances[i]/unit)-2))
+			if math.Abs(float64(w)-want) > 1e-5 {
+				t.Errorf("unit %g: weight %d is %v, want %v", unit, i, w, want)
+			}
+		}
+		if math.Abs(sum-4) > 1e-5 {
+			t.Errorf("unit %g: the weights sum to %v, want 4", unit, sum)
+		}
+	}
+}
+
+func TestTiesTakeAllTheWeight(t *testing.T) {
+	for _, c := range [][2][]float32{
+		{{0, 0, 0}, {1, 1, 1}},
+		{{0, 0, 5, 6, 7}, {1, 1, 1, 0, 0}},
+		{{3}, {1}},
+	} {
+		got := make([]float32, len(c[0]))
+		if weigh(got, c[0]); !slices.Equal(got, c[1]) {
+			t.Errorf("distances %v weigh %v, want %v", c[0], got, c[1])
+		}
+	}
+}
+
+func TestBuildMatchesDenseUnion(t *testing.T) {
+	const n, k, cutOut = 120, 9, 7
+	neighbours, err := knn.Search(t.Context(), synth.Cloud(1, n, 4, 2, 1).Points, 4, k, knn.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var directed [n][n]float64
+	for i := range n {
+		cells, distances := neighbours.Row(i)
+		weights := make([]float32, k-1)
+		weigh(weights, distances[1:])
+		for e, w := range weights {
+			if cells[e+1] == cutOut {
+				cells[e+1] = -1
+			} else {
+				directed[i][cells[e+1]] = float64(w)
+			}
+		}
+	}
+	g, err := Build(t.Context(), neighbours, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range n {
+		var got [n]float64
+		columns, weights := g.Row(i)
+		for e, j := range columns {
+			got[j] += float64(weights[e])
+		}
+		for j := range n {
+			if a, b := directed[i][j], directed[j][i]; math.Abs(got[j]-(a+b-a*b)) > 1e-7 {
+				t.Fatalf("edge %d-%d weighs %v, from %v and %v", i, j, got[j], a, b)
+			}
+		}
+	}
+}
+
+func TestComponentsAndSelect(t *testing.T) {
+	g := &Graph{[]int{0, 1, 1, 3, 4}, []int32{2, 0, 3, 2}, []float32{0.5, 0.5, 1, 1}}
+	component, sizes := g.Components()
+	if !slices.Equal(component, []int32{0, 1, 0, 0}) || !slices.Equal(sizes, []int{3, 1}) {
+		t.Errorf("components %v of sizes %v", component, sizes)
+	}
+	s := g.Select([]int32{3, 2, 0})
+	if !slices.Equal(s.Starts, []int{0, 1, 3, 4}) || !slices.Equal(s.Columns, []int32{1, 2, 0, 1}) ||
+		!slices.Equal(s.Weights, []float32{1, 0.5, 1, 0.5}) {
+		t.Errorf("selected %+v", s)
+	}
+}

@@ -1,0 +1,159 @@
+// Package kmeans clusters points by Lloyd's algorithm, from the best of several greedy k-means++ starts.
+package kmeans
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+const (
+	usualStarts = 10
+	// The starts compete on a sample: leastSample points, or samplePerCluster for each cluster.
+	leastSample, samplePerCluster = 20_000, 100
+	// startsBudget bounds starts x sample x clusters, so that thousands of clusters get fewer starts.
+	startsBudget = 1e9
+)
+
+// Options tune Cluster. The zero value is the default.
+type Options struct {
+	Threads  int
+	Kernel   string
+	Seed     uint64
+	Progress func(done, total int64)
+}
+
+// Cluster returns a cluster below k for each row of points. Some clusters stay empty where there
+// are fewer than k distinct rows. The result does not depend on the thread count.
+func Cluster(ctx context.Context, points []float32, dims, k int, opts Options) ([]int32, error) {
+	set, err := kernels.Choose(opts.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	all := cloud{set: set, points: points, dims: dims}
+	if k >= all.len() {
+		return all.distinctRows(), nil
+	}
+	all.setFrame()
+	sample := all.sample(max(leastSample, samplePerCluster*k), rand.New(rand.NewPCG(opts.Seed, 0)))
+	starts := max(1, min(usualStarts, startsBudget/sample.len()/k))
+	meter := parallel.NewMeter(int64((starts+1)*k), opts.Progress)
+	seeder := newSeeder(sample)
+	centres, inertias := make([][]float32, starts), make([]float64, starts)
+	threadsEach := max(1, parallel.Workers(opts.Threads)/starts)
+	err = parallel.For(ctx, opts.Threads, starts, func(_, start int) error {
+		seeds, err := seeder.choose(ctx, k, rand.New(rand.NewPCG(opts.Seed, uint64(start+1))), meter)
+		if err != nil {
+			return err
+		}
+		clusters, err := sample.lloyd(ctx, seeds, threadsEach)
+		if err != nil {
+			return err
+		}
+		centres[start], inertias[start] = seeds, sample.inertia(seeds, clusters)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer meter.Add(int64(k))
+	return all.lloyd(ctx, centres[slices.Index(inertias, slices.Min(inertias))], opts.Threads)
+}
+
+// cloud is a matrix of points. The tile kernels see it as (x - origin) * scale.
+type cloud struct {
+	set    *kernels.Set
+	points []float32
+	dims   int
+	origin []float32
+	scale  float64
+}
+
+func (c cloud) len() int            { return len(c.points) / c.dims }
+func (c cloud) row(i int) []float32 { return c.points[i*c.dims : (i+1)*c.dims] }
+
+// setFrame puts the origin at the median, which an outlier does not move,
+// and scales the farthest coordinate to well within float32's range when squared.
+func (c *cloud) setFrame() {
+	const medianRows, farthestExponent = 255, 40
+	c.origin = make([]float32, c.dims)
+	column := make([]float32, min(c.len(), medianRows))
+	for d := range c.origin {
+		for i := range column {
+			column[i] = c.row(i * c.len() / len(column))[d]
+		}
+		slices.Sort(column)
+		c.origin[d] = column[len(column)/2]
+	}
+	farthest := 0.0
+	for i := range c.len() {
+		for d, x := range c.row(i) {
+			if reach := math.Abs(float64(x) - float64(c.origin[d])); reach > farthest {
+				farthest = reach
+			}
+		}
+	}
+	_, exponent := math.Frexp(farthest)
+	c.scale = math.Ldexp(1, farthestExponent-exponent)
+}
+
+// squared is the exact squared distance, in the units of the tile kernels.
+func (c cloud) squared(x, y []float32) float64 { return kernels.Squared(x, y) * c.scale * c.scale }
+
+// pack lays vectors out as the columns of tiles, with their squared lengths.
+func (c cloud) pack(vectors []float32) (panels kernels.Panels[float32], norms []float32) {
+	count := len(vectors) / c.dims
+	panels.Reset(c.set, count, c.dims)
+	norms = make([]float32, panels.Len())
+	for j := range count {
+		vector := vectors[j*c.dims : (j+1)*c.dims]
+		norms[j] = float32(kernels.Scatter(panels.Column(j), panels.Width, vector, c.origin, c.scale))
+	}
+	return panels, norms
+}
+
+// load makes x the r-th row of a tile of squared distances.
+func (c cloud) load(rows *kernels.Rows[float32], r int, x []float32) {
+	rows.Terms[0][r] = float32(kernels.Scatter(rows.Words[r:], kernels.TileRows, x, c.origin, -2*c.scale) / 4)
+}
+
+// sample draws size rows without replacement, or returns all if there are no more.
+func (c cloud) sample(size int, rng *rand.Rand) cloud {
+	if c.len() <= size {
+		return c
+	}
+	sample := c
+	sample.points = make([]float32, 0, size*c.dims)
+	for i := range c.len() {
+		if rng.IntN(c.len()-i) < size-sample.len() {
+			sample.points = append(sample.points, c.row(i)...)
+		}
+	}
+	return sample
+}
+
+func (c cloud) inertia(centres []float32, clusters []int32) float64 {
+	sum := 0.0
+	for i, cluster := range clusters {
+		sum += kernels.Squared(c.row(i), centres[int(cluster)*c.dims:])
+	}
+	return sum
+}
+
+// distinctRows is the best clustering where there are clusters to spare.
+func (c cloud) distinctRows() []int32 {
+	order, clusters := make([]int, c.len()), make([]int32, c.len())
+	for i := range order {
+		order[i] = i
+	}
+	compare := func(i, j int) int { return slices.Compare(c.row(i), c.row(j)) }
+	slices.SortFunc(order, compare)
+	for at := 1; at < len(order); at++ {
+		clusters[order[at]] = clusters[order[at-1]] + int32(compare(order[at], order[at-1]))
+	}
+	return clusters
+}

@@ -1,0 +1,156 @@
+package kmeans
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+const (
+	maxRounds = 300
+	// The rounds end once no more than one point in restless changes cluster.
+	restless     = 5000
+	pointsInTask = 2048
+	// closeCall is the share of |x|² + d² within which a tile cannot tell two centres apart.
+	closeCall = 1e-4
+)
+
+// lloyd moves the centres, in place, to the means of their points, and returns each point's cluster.
+// A point is looked at again only once the centres have moved enough to use up its lead.
+func (c cloud) lloyd(ctx context.Context, centres []float32, threads int) ([]int32, error) {
+	n, k := c.len(), len(centres)/c.dims
+	a := assignment{cloud: c, centres: centres, drift: make([]float32, k)}
+	a.clusters, a.lead = make([]int32, n), make([]float32, n)
+	m := means{c, slices.Repeat([]int32{-1}, n), make([]float64, len(centres)), make([]int, k)}
+	for range maxRounds {
+		a.panels, a.norms = c.pack(centres)
+		if err := parallel.Spans(ctx, threads, n, pointsInTask, a.update); err != nil {
+			return nil, err
+		}
+		changed := m.follow(a.clusters)
+		m.move(centres, a.drift)
+		if changed <= n/restless {
+			break
+		}
+	}
+	return a.clusters, nil
+}
+
+type assignment struct {
+	cloud
+	centres  []float32
+	panels   kernels.Panels[float32]
+	norms    []float32
+	clusters []int32
+	// lead is a lower bound on how much nearer each point is to its centre than to any other.
+	lead []float32
+	// drift is the most lead that each cluster's points lost when the centres last moved.
+	drift []float32
+}
+
+func (a *assignment) update(_, start, end int) error {
+	unsettled := make([]int, 0, end-start)
+	for i := start; i < end; i++ {
+		if a.lead[i] -= a.drift[a.clusters[i]]; a.lead[i] <= 0 {
+			unsettled = append(unsettled, i)
+		}
+	}
+	stride := a.panels.Len()
+	rows, tile := kernels.NewRows[float32](a.dims), make([]float32, kernels.TileRows*stride)
+	for group := range slices.Chunk(unsettled, kernels.TileRows) {
+		for r, i := range group {
+			a.load(rows, r, a.row(i))
+		}
+		a.set.Distances(rows, a.panels, a.norms, tile)
+		for r, i := range group {
+			a.assign(i, tile[r*stride:][:len(a.drift)], rows.Terms[0][r])
+		}
+	}
+	return nil
+}
+
+// assign settles point i, given its squared length and its rough squared distance to each centre.
+func (a *assignment) assign(i int, squared []float32, norm float32) {
+	best, first, second := twoLeast(squared)
+	if doubt := closeCall * (norm + first); second-first <= doubt {
+		for j, d := range squared {
+			if d-first <= doubt {
+				squared[j] = float32(a.squared(a.row(i), a.centres[j*a.dims:]))
+			}
+		}
+		best, first, second = twoLeast(squared)
+	}
+	a.clusters[i] = int32(best)
+	a.lead[i] = float32(math.Sqrt(float64(max(0, second))) - math.Sqrt(float64(max(0, first))))
+}
+
+func twoLeast(values []float32) (best int, first, second float32) {
+	first, second = math.MaxFloat32, math.MaxFloat32
+	for j, value := range values {
+		switch {
+		case value >= second:
+		case value < first:
+			best, first, second = j, value, first
+		default:
+			second = value
+		}
+	}
+	return best, first, second
+}
+
+// means keeps the sum of each cluster's points.
+type means struct {
+	cloud
+	counted []int32 // the cluster whose sum holds each point, or -1
+	sums    []float64
+	sizes   []int
+}
+
+// follow brings the sums up to date, and returns how many points changed cluster.
+func (m means) follow(clusters []int32) (changed int) {
+	for i, cluster := range clusters {
+		if old := m.counted[i]; old != cluster {
+			if old >= 0 {
+				m.add(i, int(old), -1)
+			}
+			m.add(i, int(cluster), 1)
+			m.counted[i] = cluster
+			changed++
+		}
+	}
+	return changed
+}
+
+func (m means) add(i, cluster, sign int) {
+	m.sizes[cluster] += sign
+	sum := m.sums[cluster*m.dims:][:m.dims]
+	for d, x := range m.row(i) {
+		sum[d] += float64(sign) * float64(x)
+	}
+}
+
+// move sets each centre that has points to their mean, and drift to its step plus the longest step of another.
+func (m means) move(centres, drift []float32) {
+	old := make([]float32, m.dims)
+	for j, size := range m.sizes {
+		centre := centres[j*m.dims:][:m.dims]
+		copy(old, centre)
+		if size > 0 {
+			for d := range centre {
+				centre[d] = float32(m.sums[j*m.dims+d] / float64(size))
+			}
+		}
+		drift[j] = -float32(math.Sqrt(m.squared(old, centre))) // negated, so that the longest is least
+	}
+	farthest, longest, next := twoLeast(drift)
+	for j := range drift {
+		if j == farthest {
+			drift[j] = -drift[j] - min(next, 0)
+		} else {
+			drift[j] = -drift[j] - longest
+		}
+	}
+}
