@@ -1,0 +1,261 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// rowParser fills one chunk from its text.
+type rowParser struct {
+	cursor
+	layout *layout
+	table  *Table
+	plan   *plan
+	chunk  *Chunk
+	mark   byte
+	// quickNumbers is set where a number can be read straight from the line.
+	quickNumbers bool
+	// quickRest is set where the cells after the last one asked for can be counted by their separators.
+	quickRest bool
+}
+
+func (s *textSource) fill(t *Table, p *plan, chunk *Chunk) error {
+	// A whole row has a byte for each column, which bounds the memory that short lines can claim.
+	room := chunk.Rows
+	if !s.sheet {
+		room = min(room, len(chunk.data)/len(p.steps)+1)
+	} else if room*(p.matrixWidth+len(p.columns)) > MaxLine {
+		return fmt.Errorf("%s: the sheet is too wide for its rows; save it as CSV", t.Path)
+	}
+	chunk.lines = resized(chunk.lines, room)
+	chunk.Matrix = resized(chunk.Matrix, room*p.matrixWidth)
+	chunk.vectors = resized(chunk.vectors, len(p.columns))
+	chunk.resizeVectors(p, room)
+
+	parser := rowParser{
+		cursor: cursor{separator: s.separator, text: chunk.data},
+		layout: &s.layout, table: t, plan: p, chunk: chunk, mark: t.decimalMark(),
+	}
+	parser.quickNumbers = s.separator != ' ' && byte(s.separator) != parser.mark
+	parser.quickRest = s.separator != ' ' && p.lastColumn+4 < len(p.steps) && bytes.IndexByte(chunk.data, '"') < 0
+	rows, err := parser.parse()
+	chunk.Rows, chunk.Matrix = rows, chunk.Matrix[:rows*p.matrixWidth]
+	chunk.resizeVectors(p, rows)
+	return err
+}
+
+func (c *Chunk) resizeVectors(p *plan, rows int) {
+	for i, column := range p.columns {
+		vector := &c.vectors[i]
+		vector.text, vector.spans = c.data, resized(vector.spans, rows)
+		if p.steps[column].numbers {
+			vector.Numbers = resized(vector.Numbers, rows)
+		}
+	}
+}
+
+func (r *rowParser) parse() (rows int, err error) {
+	for r.at < len(r.text) {
+		if r.atEmptyRow() || r.atComment() {
+			r.skipLine()
+			continue
+		}
+		r.chunk.lines[rows] = r.lines
+		if err := r.row(rows); err != nil {
+			return 0, err
+		}
+		rows++
+	}
+	return rows, nil
+}
+
+// atComment is strict, since an id or a colour may begin with "#" too.
+func (r *rowParser) atComment() bool {
+	if r.text[r.at] != '#' || len(r.plan.steps) == 1 {
+		return false
+	}
+	line := r.text[r.at:]
+	line = line[:bytes.IndexByte(line, '\n')]
+	return bytes.IndexByte(line, '"') < 0 &&
+		(bytes.IndexByte(line, byte(r.separator)) < 0 || r.separator == ' ' && line[1] == ' ')
+}
+
+// row is the hot loop.
+func (r *rowParser) row(row int) error {
+	steps, text, vectors := r.plan.steps, r.text, r.chunk.vectors
+	matrix := r.chunk.Matrix[row*r.plan.matrixWidth:]
+	if r.quickRest {
+		steps = steps[:r.plan.lastColumn+1]
+	}
+	var badCell error // reported only if the row is not ragged, which would be the cause
+	for column, step := range steps {
+		var (
+			cell       span
+			x          float64
+			last, read bool
+		)
+		numeric := step.numbers || step.matrix >= 0
+		if numeric && r.quickNumbers {
+			var end int
+			x, end = scanNumber(text, r.at, r.mark)
+			if last = text[end] == '\n'; end > r.at && (last || text[end] == byte(r.separator)) {
+				cell, read, r.at = span{uint32(r.at), uint32(end)}, true, end+1
+				if last {
+					r.lines++
+				}
+			}
+		}
+		if !read {
+			var err error
+			if cell, last, err = r.cell(); err != nil {
+				return r.errorAt(row, err)
+			}
+			if numeric {
+				content := text[cell.start:cell.end]
+				if x, read = parseNumber(content, r.mark); !read && step.matrix >= 0 && badCell == nil && !IsMissing(content) {
+					badCell = r.table.notNumber(r.chunk.Place(row), column, content)
+				}
+			}
+		}
+		if step.matrix >= 0 {
+			matrix[step.matrix] = x
+		}
+		if step.vector >= 0 {
+			vector := &vectors[step.vector]
+			vector.spans[row] = cell
+			if step.numbers {
+				vector.Numbers[row] = x
+			}
+		}
+		if last {
+			if column+1 < len(r.plan.steps) {
+				return r.endShortRow(row, column+1, badCell)
+			}
+			return badCell
+		}
+	}
+	if err := r.endRow(row, len(steps)); err != nil {
+		return err
+	}
+	return badCell
+}
+
+// endShortRow pads a sheet's row, which leaves out the empty cells at its end.
+func (r *rowParser) endShortRow(row, cells int, badCell error) error {
+	if !r.layout.sheet {
+		return r.ragged(row, cells)
+	}
+	for _, step := range r.plan.steps[cells:] {
+		if step.matrix >= 0 {
+			r.chunk.Matrix[row*r.plan.matrixWidth+int(step.matrix)] = math.NaN()
+		}
+		if step.vector >= 0 {
+			r.chunk.vectors[step.vector].spans[row] = span{}
+		}
+		if step.numbers {
+			r.chunk.vectors[step.vector].Numbers[row] = math.NaN()
+		}
+	}
+	return badCell
+}
+
+// endRow checks the rest of a row, of which some cells have been read.
+func (r *rowParser) endRow(row, cells int) error {
+	columns := len(r.plan.steps)
+	if r.quickRest {
+		rest := r.text[r.at:]
+		rest = rest[:bytes.IndexByte(rest, '\n')]
+		if cells+1+bytes.Count(rest, []byte{byte(r.separator)}) == columns {
+			r.at, r.lines = r.at+len(rest)+1, r.lines+1
+			return nil
+		}
+	}
+	strayText := false
+	for last := false; !last; cells++ {
+		cell, isLast, err := r.cell()
+		if err != nil {
+			return r.errorAt(row, err)
+		}
+		strayText, last = strayText || cells >= columns && cell.end > cell.start, isLast
+	}
+	// An extra empty cell may come from an unquoted comma further left, but not from a tab.
+	tooMany := strayText || cells > r.layout.widest && r.separator != '\t'
+	if !r.layout.sheet && (cells < columns || tooMany) {
+		return r.ragged(row, cells)
+	}
+	return nil
+}
+
+func (r *rowParser) ragged(row, cells int) error {
+	remedy := "mend or remove that line"
+	if cells > len(r.plan.steps) {
+		remedy = "quote any cell that holds the separator"
+	}
+	model := "the first rows have"
+	if r.table.HeaderRow > 0 {
+		model = fmt.Sprintf("the header on line %d gives", r.table.HeaderRow)
+	}
+	return fmt.Errorf("%s: %s has %d cells, but %s %d (separated by %q); %s, or name the header with --header-row",
+		r.table.Path, r.chunk.Place(row), cells, model, len(r.plan.steps), rune(r.separator), remedy)
+}
+
+func (r *rowParser) errorAt(row int, err error) error {
+	return fmt.Errorf("%s: %s: %w", r.table.Path, r.chunk.Place(row), err)
+}
+
+// record is a row among the first lines, split by one of the separators that are tried.
+type record struct {
+	line, nextLine int
+	start, end     int
+	cells          []string
+}
+
+// filled counts the cells up to the last that is not empty.
+func (r record) filled() int {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+func (r record) cell(column int) string {
+	if column < 0 || column >= len(r.cells) {
+		return ""
+	}
+	return r.cells[column]
+}
+
+// splitHead splits the first lines from a given one on, leaving out empty rows and leading "##" lines.
+func splitHead(head []byte, sep separator, headerRow int) (records []record, comments []string) {
+	c := cursor{separator: sep, text: slices.Clone(head)}
+	for c.at < len(c.text) {
+		r := record{line: int(c.lines) + 1, start: c.at}
+		comment := len(records) == 0 && r.line != headerRow && bytes.HasPrefix(c.text[c.at:], []byte("##"))
+		if comment || r.line < headerRow || c.atEmptyRow() {
+			if c.skipLine(); comment {
+				comments = append(comments, string(bytes.TrimSpace(head[r.start:c.at])))
+			}
+			continue
+		}
+		for last := false; !last; {
+			cell, isLast, err := c.cell()
+			if err != nil { // a scan reports it, unless the line is a title
+				c.skipLine()
+				break
+			}
+			if last = isLast; len(r.cells) <= MaxColumns {
+				r.cells = append(r.cells, stringOf(c.text[cell.start:cell.end]))
+			}
+		}
+		if sep == ' ' && r.cell(0) == "#" {
+			r.cells = r.cells[1:]
+		}
+		if r.end, r.nextLine = c.at, int(c.lines)+1; len(r.cells) > 0 {
+			records = append(records, r)
+		}
+	}
+	return records, comments
+}
