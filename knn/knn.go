@@ -13,10 +13,14 @@ import (
 	"math"
 
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/matrix"
 )
 
 // MaxK is the largest k that Search takes.
 const MaxK = 4096
+
+// maxDims keeps the float32 error bound valid, with room to spare.
+const maxDims = 1 << 20
 
 // Distance is a way to measure how far apart two rows are.
 type Distance int
@@ -83,7 +87,7 @@ func Search(ctx context.Context, points []float32, dims, k int, opts Options) (*
 	if err := validate(points, dims, k, opts); err != nil {
 		return nil, err
 	}
-	return search(ctx, set, points, dims, min(k, len(points)/dims), opts)
+	return search(ctx, set, matrix.Matrix{Values: points, Dims: dims}, min(k, len(points)/dims), opts)
 }
 
 func validate(points []float32, dims, k int, opts Options) error {
@@ -92,6 +96,8 @@ func validate(points []float32, dims, k int, opts Options) error {
 		return fmt.Errorf("knn: %d values do not make whole rows of %d dimensions", len(points), dims)
 	case len(points)/dims > math.MaxInt32:
 		return fmt.Errorf("knn: %d rows are more than the limit of %d", len(points)/dims, math.MaxInt32)
+	case dims > maxDims:
+		return fmt.Errorf("knn: %d dimensions are more than the limit of %d", dims, maxDims)
 	case k < 1 || k > MaxK:
 		return fmt.Errorf("knn: k is %d, and must be from 1 to %d", k, MaxK)
 	case opts.Distance != Euclidean && opts.Distance != Cosine:

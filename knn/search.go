@@ -6,52 +6,111 @@ import (
 	"slices"
 
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/matrix"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
-func search(ctx context.Context, _ *kernels.Set, points []float32, dims, k int, opts Options) (*Graph, error) {
-	n := len(points) / dims
+// searcher is one search. It cuts the rows into blocks, searches each block within
+// itself, and then visits the pairs of blocks from the nearest outward.
+type searcher struct {
+	set          *kernels.Set
+	dims, stride int
+	distance     Distance
+	graph        *Graph
+	// slots gives each row's place in the graph, or -1 where it is not a query.
+	slots []int32
+}
+
+func search(ctx context.Context, set *kernels.Set, points matrix.Matrix, k int, opts Options) (*Graph, error) {
 	queries := opts.Queries
 	if queries == nil {
-		for i := range n {
-			queries = append(queries, int32(i))
-		}
-	}
-	if opts.Distance == Cosine {
-		points = slices.Clone(points)
-		for row := range slices.Chunk(points, dims) {
-			norm := math.Sqrt(kernels.Squared(row, make([]float32, dims)))
-			for d := range row {
-				row[d] = float32(float64(row[d]) / norm)
-			}
-		}
+		queries = matrix.Sequence(0, points.Len())
 	}
 	graph := &Graph{k, make([]int32, len(queries)*k), make([]float32, len(queries)*k)}
-	meter := parallel.NewMeter(int64(len(queries)), opts.Progress)
-	return graph, parallel.For(ctx, opts.Threads, len(queries), func(_, q int) error {
-		i := int(queries[q])
-		keys, limit := make([]uint64, 0, 2*k), uint64(math.MaxUint64)
-		for j := range n {
-			d := kernels.Squared(points[i*dims:(i+1)*dims], points[j*dims:(j+1)*dims])
-			if opts.Distance == Cosine {
-				d /= 2
-			} else {
-				d = math.Sqrt(d)
-			}
-			if key := uint64(math.Float32bits(float32(d)))<<32 | uint64(j); j != i && key < limit {
-				if keys = append(keys, key); len(keys) == 2*k {
-					slices.Sort(keys)
-					keys, limit = keys[:k], keys[k]
-				}
-			}
+	s := &searcher{set, points.Dims, kernels.Stride(points.Dims), opts.Distance, graph, slices.Repeat([]int32{-1}, points.Len())}
+	for slot, row := range queries {
+		graph.Indices[slot*k], s.slots[row] = row, int32(slot)
+	}
+	if k == 1 || len(queries) == 0 {
+		return graph, nil
+	}
+	if opts.Distance == Cosine {
+		points = points.UnitRows()
+	}
+	rows, copies, err := s.setAsideCopies(ctx, opts.Threads, points)
+	if err != nil {
+		return nil, err
+	}
+	blocks, err := s.makeBlocks(ctx, opts.Threads, points, rows)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.searchBlocks(ctx, blocks, opts); err != nil {
+		return nil, err
+	}
+	for _, c := range copies {
+		c.fill(graph)
+	}
+	return graph, nil
+}
+
+// makeBlocks keeps queries and other rows in separate blocks, so that a search
+// for some of the rows can pass over whole pairs of blocks.
+func (s *searcher) makeBlocks(ctx context.Context, threads int, points matrix.Matrix, rows []int32) ([]*block, error) {
+	var asked, others []int32
+	for _, row := range rows {
+		if s.slots[row] >= 0 {
+			asked = append(asked, row)
+		} else {
+			others = append(others, row)
 		}
-		slices.Sort(keys)
-		indices, distances := graph.Row(q)
-		indices[0] = int32(i)
-		for c, key := range keys[:k-1] {
-			indices[c+1], distances[c+1] = int32(uint32(key)), math.Float32frombits(uint32(key>>32))
-		}
-		meter.Add(1)
+	}
+	cutter := partitioner{s.set, points, blockSize(len(rows), s.dims, s.graph.K), threads}
+	groups, err := cutter.partition(ctx, asked, others)
+	if err != nil {
+		return nil, err
+	}
+	blocks := make([]*block, len(groups))
+	return blocks, parallel.For(ctx, threads, len(groups), func(_, i int) error {
+		blocks[i] = s.newBlock(points, groups[i])
+		return nil
+	})
+}
+
+// blockSize weighs the cost of each pair of blocks, which small blocks multiply,
+// against pruning, which they sharpen most in few dimensions.
+func blockSize(rows, dims, k int) int {
+	size := math.Sqrt(float64(rows)) * min(max(float64(dims)/8, 0.5), 3)
+	return max(min(int(size), 8192), 256, 2*k)
+}
+
+func (s *searcher) searchBlocks(ctx context.Context, blocks []*block, opts Options) error {
+	workers := make([]*worker, parallel.Workers(opts.Threads))
+	for i := range workers {
+		workers[i] = s.newWorker()
+	}
+	err := parallel.For(ctx, opts.Threads, len(blocks), func(w, i int) error {
+		return workers[w].seed(ctx, blocks[i])
+	})
+	if err != nil {
+		return err
+	}
+	plan, err := newSchedule(ctx, opts.Threads, blocks)
+	if err != nil {
+		return err
+	}
+	meter := parallel.NewMeter(plan.work, opts.Progress)
+	err = parallel.For(ctx, opts.Threads, len(plan.waiting), func(w, _ int) error {
+		pair := plan.take()
+		defer plan.release(pair)
+		defer meter.Add(int64(pair.work))
+		return workers[w].visit(ctx, blocks[pair.a], blocks[pair.b])
+	})
+	if err != nil {
+		return err
+	}
+	return parallel.For(ctx, opts.Threads, len(blocks), func(_, i int) error {
+		blocks[i].lists.flushAll()
 		return nil
 	})
 }

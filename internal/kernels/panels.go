@@ -1,6 +1,9 @@
 package kernels
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // TileRows is the number of rows that a tile kernel takes at once.
 const TileRows = 6
@@ -73,4 +76,10 @@ func Aligned[T Word](n int) []T {
 	words := make([]T, n+line/4)
 	skip := int(-uintptr(unsafe.Pointer(&words[0])) % line / 4)
 	return words[skip : skip+n : skip+n]
+}
+
+// ScaleTo returns the power of two that brings size to just under 2^exponent.
+func ScaleTo(size float64, exponent int) float64 {
+	_, own := math.Frexp(size)
+	return math.Ldexp(1, exponent-own)
 }

@@ -1,0 +1,48 @@
+package knn
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/matrix"
+)
+
+func benchSearch(b *testing.B, points matrix.Matrix, k int, opts Options) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Search(context.Background(), points.Values, points.Dims, k, opts); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.N*points.Len())/b.Elapsed().Seconds(), "cells/s")
+}
+
+func BenchmarkSearch(b *testing.B) {
+	for _, c := range []struct{ n, dims, k int }{
+		{1_000, 50, 90}, {10_000, 50, 90}, {100_000, 50, 90}, {100_000, 50, 15},
+		{100_000, 2, 90}, {100_000, 10, 90}, {20_000, 2000, 90}, {20_000, 50, 1000},
+	} {
+		b.Run(fmt.Sprintf("n=%d/dims=%d/k=%d", c.n, c.dims, c.k), func(b *testing.B) {
+			benchSearch(b, cloud(1, c.n, c.dims), c.k, Options{})
+		})
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	for _, name := range kernels.Names() {
+		b.Run(name, func(b *testing.B) { benchSearch(b, cloud(1, 30_000, 50), 90, Options{Kernel: name}) })
+	}
+}
+
+func BenchmarkHardInput(b *testing.B) {
+	for _, hardship := range hardships {
+		b.Run(hardship.name, func(b *testing.B) {
+			points := cloud(1, 50_000, 50)
+			hardship.apply(points, rand.New(rand.NewPCG(1, 2)))
+			benchSearch(b, points, 90, Options{})
+		})
+	}
+}

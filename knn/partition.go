@@ -1,0 +1,175 @@
+package knn
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/matrix"
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+const (
+	maxBranches      = 64
+	samplesPerCentre = 96
+	kMeansRounds     = 6
+	// A row this many times further from its group's centre than the median row is a stray.
+	strayFactor = 3
+	strayRounds = 3
+)
+
+// partitioner cuts rows into compact groups by recursive k-means. The groups
+// decide only how fast the search is, never what it finds.
+type partitioner struct {
+	set     *kernels.Set
+	points  matrix.Matrix
+	size    int // groups aim at this, and never pass twice it
+	threads int
+}
+
+// partition cuts each pool on its own. Strays would coarsen their group's 8-bit
+// scale and spoil its pruning, so they are pooled and cut again.
+func (p partitioner) partition(ctx context.Context, pools ...[]int32) ([][]int32, error) {
+	var groups [][]int32
+	for _, pool := range pools {
+		for round := 1; len(pool) > 0; round++ {
+			leaves, err := p.cut(ctx, pool)
+			if err != nil {
+				return nil, err
+			}
+			strays := make([][]int32, len(leaves))
+			err = parallel.For(ctx, p.threads, len(leaves), func(_, i int) error {
+				shuffle(leaves[i]) // the first rows of a block serve as a sample of it
+				if round < strayRounds {
+					leaves[i], strays[i] = p.separateStrays(leaves[i])
+				}
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+			groups, pool = append(groups, leaves...), slices.Concat(strays...)
+		}
+	}
+	return groups, nil
+}
+
+func shuffle(rows []int32) {
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+}
+
+func (p partitioner) cut(ctx context.Context, rows []int32) ([][]int32, error) {
+	if len(rows) <= 2*p.size {
+		return [][]int32{rows}, nil
+	}
+	parts, err := p.kMeans(ctx, rows, min(maxBranches, len(rows)/p.size))
+	if err != nil {
+		return nil, err
+	}
+	branch := p
+	branch.threads = max(1, parallel.Workers(p.threads)/len(parts))
+	leaves := make([][][]int32, len(parts))
+	err = parallel.For(ctx, p.threads, len(parts), func(_, i int) (err error) {
+		part := parts[i]
+		if len(part) <= len(rows)-len(rows)/64 {
+			leaves[i], err = branch.cut(ctx, part)
+			return err
+		}
+		// k-means could not split these rows, so they are halved as they come.
+		for half := range slices.Chunk(part, (len(part)+1)/2) {
+			more, err := branch.cut(ctx, half)
+			if err != nil {
+				return err
+			}
+			leaves[i] = append(leaves[i], more...)
+		}
+		return nil
+	})
+	return slices.Concat(leaves...), err
+}
+
+// kMeans fits centres to a sample of the rows, and returns the rows nearest to each.
+func (p partitioner) kMeans(ctx context.Context, rows []int32, count int) ([][]int32, error) {
+	rng := rand.New(rand.NewPCG(uint64(len(rows)), 0))
+	sample := make([]int32, count*samplesPerCentre)
+	for i := range sample {
+		sample[i] = rows[rng.IntN(len(rows))]
+	}
+	c := centres{partitioner: p, origin: p.points.Middle(sample), norms: make([]float32, p.set.Padded(count))}
+	c.scale = 1 / math.Sqrt(max(matrix.Median(p.points.SquaredFrom(c.origin, sample[:samplesPerCentre])), 0x1p-200))
+	c.panels.Reset(p.set, count, p.points.Dims)
+	members := slices.Collect(slices.Chunk(sample[:count], 1))
+	for round := range kMeansRounds + 1 {
+		for j, group := range members {
+			if len(group) > 0 {
+				c.norms[j] = float32(kernels.Scatter(c.panels.Column(j), p.set.Width, p.points.Mean(group), c.origin, c.scale))
+			}
+		}
+		if round == kMeansRounds {
+			sample = rows
+		}
+		var err error
+		if members, err = c.assign(ctx, sample, count); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(members, func(group []int32) bool { return len(group) == 0 }), nil
+}
+
+// centres are k-means centres, packed as (centre - origin) * scale.
+type centres struct {
+	partitioner
+	origin []float32
+	scale  float64
+	panels kernels.Panels[float32]
+	norms  []float32
+}
+
+func (c *centres) assign(ctx context.Context, rows []int32, count int) ([][]int32, error) {
+	nearest := make([]uint8, len(rows))
+	err := parallel.Spans(ctx, c.threads, len(rows), 128*kernels.TileRows, func(_, start, end int) error {
+		tile, out := kernels.NewRows[float32](c.points.Dims), make([]float32, kernels.TileRows*len(c.norms))
+		for ; start < end; start += kernels.TileRows {
+			group := rows[start:min(end, start+kernels.TileRows)]
+			for i, row := range group {
+				kernels.Scatter(tile.Words[i:], kernels.TileRows, c.points.Row(row), c.origin, -2*c.scale)
+			}
+			c.set.Distances(tile, c.panels, c.norms, out)
+			for i := range group {
+				nearest[start+i] = uint8(argMin(out[i*len(c.norms):][:count]))
+			}
+		}
+		return nil
+	})
+	members := make([][]int32, count)
+	for i, j := range nearest {
+		members[j] = append(members[j], rows[i])
+	}
+	return members, err
+}
+
+// argMin compares integers in the order of the floats, which compiles without branches.
+func argMin(values []float32) int {
+	least := int64(math.MaxInt64)
+	for j, value := range values {
+		bits := int32(math.Float32bits(value))
+		least = min(least, int64(bits^(bits>>31&math.MaxInt32))<<32|int64(j))
+	}
+	return int(int32(least))
+}
+
+func (p partitioner) separateStrays(rows []int32) (kept, strays []int32) {
+	squared := p.points.SquaredFrom(p.points.Middle(rows), rows)
+	limit := strayFactor * strayFactor * matrix.Median(slices.Clone(squared[:min(len(rows), 101)]))
+	kept = rows[:0]
+	for i, row := range rows {
+		if squared[i] > limit {
+			strays = append(strays, row)
+		} else {
+			kept = append(kept, row)
+		}
+	}
+	return kept, strays
+}
