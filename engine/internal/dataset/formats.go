@@ -10,6 +10,8 @@ import (
 func openSource(ctx context.Context, path string, opts Options) (Source, error) {
 	name := strings.ToLower(filepath.Clean(path))
 	switch {
+	case isAnnData(name):
+		return openAnnData(path, opts)
 	case strings.HasSuffix(name, ".npy"):
 		return openNpy(path, opts)
 	case strings.HasSuffix(name, ".npz"):

@@ -1,0 +1,85 @@
+package dataset
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/biogauge/biogauge/engine/internal/anndata"
+	"github.com/biogauge/biogauge/engine/internal/table"
+)
+
+// obsRun is the number of rows that one chunk of obs holds.
+const obsRun = 1 << 16
+
+// obsBackend presents obs as a table whose first column is the index.
+type obsBackend struct {
+	columns []*anndata.Column
+	rows    int
+}
+
+func (s *annDataSource) Table() (*table.Table, error) {
+	backend := obsBackend{columns: append([]*anndata.Column{s.Obs.Index}, s.Obs.Columns...), rows: s.Obs.Rows}
+	return table.New(s.path, backend, s.opts.TableOptions()), nil
+}
+
+func (b obsBackend) Rows() int64  { return int64(b.rows) }
+func (b obsBackend) Close() error { return nil }
+
+func (b obsBackend) Columns() []table.Column {
+	columns := make([]table.Column, len(b.columns))
+	for i, c := range b.columns {
+		columns[i] = table.Column{Name: strings.TrimSpace(c.Name), Index: i == 0}
+		if c.Kind == anndata.Number {
+			columns[i].Kind = table.Number
+		}
+	}
+	// An index may share its name with a column that copies it.
+	index := &columns[0]
+	if index.Name == "_index" || slices.ContainsFunc(columns[1:], func(c table.Column) bool { return c.Name == index.Name }) {
+		index.Name = ""
+	}
+	return columns
+}
+
+func (b obsBackend) Read(ctx context.Context, columns []int, emit func(rows int, vectors []table.Vector) error) error {
+	runs := make([][]table.Vector, (b.rows+obsRun-1)/obsRun)
+	for run := range runs {
+		runs[run] = make([]table.Vector, len(columns))
+	}
+	for i, column := range columns {
+		if err := b.readColumn(ctx, b.columns[column], func(row int) *table.Vector { return &runs[row/obsRun][i] }); err != nil {
+			return err
+		}
+	}
+	for run, vectors := range runs {
+		runs[run] = nil
+		if err := emit(min(obsRun, b.rows-run*obsRun), vectors); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readColumn fills the vector of each run of rows.
+func (b obsBackend) readColumn(ctx context.Context, c *anndata.Column, vectorAt func(row int) *table.Vector) error {
+	switch c.Kind {
+	case anndata.Categorical, anndata.Boolean:
+		codes, levels, err := c.Codes(ctx)
+		for row := 0; row < len(codes); row += obsRun {
+			*vectorAt(row) = table.Vector{Codes: codes[row:min(row+obsRun, b.rows)], Levels: levels}
+		}
+		return err
+	case anndata.Number:
+		numbers, err := c.Numbers(ctx)
+		if c.IsInteger() && slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= 1<<53 }) {
+			break // as floats, two such ids could become one
+		}
+		for row := 0; row < len(numbers); row += obsRun {
+			vectorAt(row).Numbers = numbers[row:min(row+obsRun, b.rows)]
+		}
+		return err
+	}
+	return c.EachText(ctx, func(row int, text []byte) { vectorAt(row).AppendText(text) })
+}
