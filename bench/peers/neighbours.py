@@ -1,0 +1,136 @@
+"""Neighbour searches. Each finds k neighbours for the first `queries` cells, and is scaled to all."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from peers.clock import Timing, fastest, once
+
+RECALL = 0.99
+TUNING_QUERIES = 1_000
+
+
+def recall(found: np.ndarray, truth: np.ndarray) -> float:
+    """The share of true neighbours found, over the rows that both have."""
+    return float(np.mean([np.isin(true, row).mean() for row, true in zip(found, truth, strict=False)]))
+
+
+def flat(file: str, k: int, queries: int) -> Timing:
+    import faiss
+
+    points = np.load(file)
+    index = faiss.IndexFlatL2(points.shape[1])
+    index.add(points)
+    seconds, (squares, indices) = fastest(lambda: index.search(points[:queries], k))
+    arrays = {"indices": indices, "distances": np.sqrt(np.maximum(squares, 0))}
+    return Timing(seconds * len(points) / queries, queries < len(points), arrays=arrays)
+
+
+def scikit_learn(file: str, k: int, queries: int) -> Timing:
+    from sklearn.neighbors import NearestNeighbors
+
+    points = np.load(file)
+    search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(points)
+    seconds, (distances, indices) = fastest(lambda: search.kneighbors(points[:queries]))
+    arrays = {"indices": indices, "distances": distances}
+    return Timing(seconds * len(points) / queries, queries < len(points), arrays=arrays)
+
+
+def ivf(file: str, k: int, queries: int) -> Timing:
+    import faiss
+
+    points = np.load(file)
+    truth = _true_neighbours(points, k)
+
+    def attempt(lists: int) -> Timing:
+        index = faiss.index_factory(points.shape[1], f"IVF{lists},Flat")
+        # 40 cells a list are the fewest that faiss trains on without a warning.
+        building = once(lambda: index.train(points[: 40 * lists]))[0] + once(lambda: index.add(points))[0]
+        return _cheapest_search(index, f"{lists} lists", "nprobe", 1, building, points, truth, queries)
+
+    root = math.isqrt(len(points))
+    return min(map(attempt, (root, 4 * root)), key=_by_recall_then_time)
+
+
+def hnsw(file: str, k: int, queries: int, cells: int) -> Timing:
+    import faiss
+
+    def measure(points: np.ndarray) -> Timing:
+        truth = _true_neighbours(points, k)
+
+        def attempt(links: int) -> Timing:
+            index = faiss.IndexHNSWFlat(points.shape[1], links)
+            building, _ = once(lambda: index.add(points))
+            return _cheapest_search(index, f"M {links}", "efSearch", 16, building, points, truth, queries)
+
+        return min(map(attempt, (16, 32)), key=_by_recall_then_time)
+
+    return _on_fewer_cells(measure, file, cells)
+
+
+def pynndescent(file: str, k: int, cells: int, threads: int) -> Timing:
+    from pynndescent import NNDescent
+
+    def search(points: np.ndarray) -> np.ndarray:
+        index = NNDescent(points, n_neighbors=k, n_jobs=threads, random_state=0, low_memory=False)
+        return index.neighbor_graph[0]
+
+    def measure(points: np.ndarray) -> Timing:
+        search(points[:1_000].copy())  # compiles it
+        seconds, indices = once(lambda: search(points))
+        return Timing(seconds, note="warm", values={"recall": recall(indices, _true_neighbours(points, k))})
+
+    return _on_fewer_cells(measure, file, cells)
+
+
+def _on_fewer_cells(measure: Callable[[np.ndarray], Timing], file: str, cells: int) -> Timing:
+    """Scales in proportion to the cells, which favours the peer: its cost per cell grows with them."""
+    points = np.load(file, mmap_mode="r")
+    timing = measure(np.array(points[:cells]))
+    if cells < len(points):
+        timing.seconds *= len(points) / cells
+        timing.extrapolated = True
+        timing.note += f"; scaled linearly from {cells:,} cells"
+    return timing
+
+
+def _true_neighbours(points: np.ndarray, k: int) -> np.ndarray:
+    import faiss
+
+    return faiss.knn(points[:TUNING_QUERIES], points, k)[1]
+
+
+def _by_recall_then_time(timing: Timing) -> tuple[bool, float]:
+    return timing.values["recall"] < RECALL, timing.seconds
+
+
+def _cheapest_search(
+    index: Any,
+    shape: str,
+    knob: str,
+    least: int,
+    building: float,
+    points: np.ndarray,
+    truth: np.ndarray,
+    queries: int,
+) -> Timing:
+    """Finds the least setting of the knob that reaches RECALL, to within 3%, and then times that alone."""
+    import faiss
+
+    def recall_at(setting: int) -> float:
+        faiss.ParameterSpace().set_index_parameter(index, knob, setting)
+        return recall(index.search(points[: len(truth)], truth.shape[1])[1], truth)
+
+    failing, passing = least - 1, least
+    while recall_at(passing) < RECALL and passing < 4096:
+        failing, passing = passing, 2 * passing
+    while passing - failing > max(1, 0.03 * passing):
+        middle = (failing + passing) // 2
+        failing, passing = (failing, middle) if recall_at(middle) >= RECALL else (middle, passing)
+    values = {"recall": recall_at(passing)}
+    queries = min(queries, len(points))
+    searching, _ = fastest(lambda: index.search(points[:queries], truth.shape[1]))
+    seconds = building + searching * len(points) / queries
+    return Timing(seconds, queries < len(points), f"{shape}, {knob} {passing}", values)

@@ -1,0 +1,1 @@
+"""The races. Each takes a Track and returns an Outcome."""

@@ -1,0 +1,153 @@
+"""Races of the neighbour search."""
+
+import numpy as np
+from inputs import REAL_BATCHES, SHAPES, SIZES, Cells
+from outcome import Outcome, cost, figure
+from peers.neighbours import RECALL, recall
+from track import Measurement, RaceError, Track
+
+# faiss multiplies blocks of 4,096 queries, so fewer would understate its speed.
+EXACT_QUERIES = 4_096
+APPROXIMATE_QUERIES = 20_000
+HNSW_CELLS = 200_000
+PYNNDESCENT_CELLS = 50_000
+CHECKED_ROWS = 4_096
+
+
+def search(track: Track, cells: Cells, k: int = 90, *flags: str, threads: int | None = None) -> Measurement:
+    files = {name: track.scratch(f"{name}.npy") for name in ("indices", "distances")}
+
+    def first_rows() -> dict[str, np.ndarray]:
+        rows = {name: np.array(np.load(file, mmap_mode="r")[:CHECKED_ROWS]) for name, file in files.items()}
+        for file in files.values():
+            file.unlink()
+        return rows
+
+    outputs = [f"--{name}={file}" for name, file in files.items()]
+    return track.biogauge(["knn", cells.npy, "-k", str(k), *flags, *outputs], threads, first_rows)
+
+
+def flat(track: Track, cells: Cells, k: int = 90) -> Measurement:
+    queries = cells.count if cells.count <= 20_000 else track.sample("flat", EXACT_QUERIES, cells.count)
+    return track.peer("neighbours.flat", file=cells.npy, k=k, queries=queries)
+
+
+def scikit_learn(track: Track, cells: Cells) -> Measurement:
+    queries = track.sample("scikit-learn", EXACT_QUERIES if cells.count > 20_000 else 20_000, cells.count)
+    return track.peer("neighbours.scikit_learn", file=cells.npy, k=90, queries=queries)
+
+
+def exact_duel(
+    outcome: Outcome, work: str, ours: Measurement, peer: str, theirs: Measurement, floor: float = 0
+) -> None:
+    """The peers rank by float32 dot products, so they swap a few neighbours at nearly equal distances."""
+    mine, other = ours.arrays(), theirs.arrays()
+    rows = min(len(mine["indices"]), len(other["indices"]))
+    shared = recall(mine["indices"], other["indices"])
+    close = np.allclose(mine["distances"][:rows, -1], other["distances"][:rows, -1], rtol=1e-3, atol=0)
+    answers = outcome.check(work, close and shared >= 0.999, f"{shared:.3%} of neighbours the same")
+    outcome.duel(work, ours, peer, theirs, answers, floor)
+
+
+def exact(track: Track) -> Outcome:
+    outcome = Outcome()
+    for shape, floor in (("atlas", 35), ("latent", 15)):
+        cells = track.inputs.cells(shape, 1_000_000)
+        work, ours = f"knn, k = 90, {cells}", search(track, cells)
+        exact_duel(outcome, work, ours, "faiss flat", flat(track, cells), floor)
+        exact_duel(outcome, work, ours, "scikit-learn", scikit_learn(track, cells))
+    return outcome
+
+
+def approximate(track: Track) -> Outcome:
+    outcome = Outcome()
+    for shape in SHAPES:
+        cells = track.inputs.cells(shape, 1_000_000)
+        file, count = cells.npy, cells.count
+        peers = {
+            "faiss IVF": track.peer(
+                "neighbours.ivf", file=file, k=90, queries=track.sample("ivf", APPROXIMATE_QUERIES, count)
+            ),
+            "faiss HNSW": track.peer(
+                "neighbours.hnsw",
+                file=file,
+                k=90,
+                queries=track.inputs.scaled(APPROXIMATE_QUERIES),
+                cells=track.sample("hnsw", HNSW_CELLS, count),
+            ),
+            "pynndescent": track.peer(
+                "neighbours.pynndescent",
+                file=file,
+                k=90,
+                cells=track.sample("pynndescent", PYNNDESCENT_CELLS, count),
+                threads=track.threads,
+            ),
+        }
+        best = min(peers.values(), key=lambda peer: (peer.values["recall"] < RECALL, peer.seconds))
+        for name, theirs in peers.items():
+            answers = f"peer's recall {theirs.values['recall']:.4f}"
+            floor = 3 if theirs is best else 0
+            outcome.duel(f"knn, k = 90, {cells}", search(track, cells), name, theirs, answers, floor)
+    return outcome
+
+
+def avx2(track: Track) -> Outcome:
+    outcome, cells = Outcome(), track.inputs.cells("atlas", 100_000)
+    try:
+        ours = search(track, cells, 90, "--kernel", "avx2")
+    except RaceError as error:
+        if "not available" not in str(error):
+            raise
+        return outcome
+    exact_duel(outcome, f"knn, k = 90, {cells}, `--kernel avx2`", ours, "faiss flat", flat(track, cells), 6)
+    return outcome
+
+
+def fifteen(track: Track) -> Outcome:
+    outcome = Outcome()
+    for shape, count in (("atlas", 100_000), ("latent", 100_000), ("atlas", 1_000_000)):
+        cells = track.inputs.cells(shape, count)
+        ours, theirs = search(track, cells, 15), flat(track, cells, 15)
+        exact_duel(outcome, f"knn, k = 15, {cells}", ours, "faiss flat", theirs)
+    return outcome
+
+
+def real_cells(track: Track) -> list[Cells]:
+    folders = [track.real_cells / name for name in REAL_BATCHES]
+    return [track.inputs.real(folder) for folder in folders if folder.is_dir()]
+
+
+def real_sets(track: Track) -> Outcome:
+    outcome = Outcome()
+    for cells in real_cells(track):
+        work, ours = f"knn, k = 90, {cells}", search(track, cells)
+        exact_duel(outcome, work, ours, "faiss flat", flat(track, cells))
+        exact_duel(outcome, work, ours, "scikit-learn", scikit_learn(track, cells))
+    return outcome
+
+
+def growth(track: Track) -> Outcome:
+    outcome = Outcome()
+    for shape in SHAPES:
+        for count in SIZES:
+            cells = track.inputs.cells(shape, count)
+            ours, theirs = search(track, cells), flat(track, cells)
+            exact_duel(outcome, f"knn, k = 90, {cells}", ours, "faiss flat", theirs)
+            for name, run in (("biogauge", ours), ("faiss flat (extrapolated)", theirs)):
+                point = [cells.count, run.seconds, run.peak_bytes]
+                outcome.curves.setdefault(f"{name}, {shape}", []).append(point)
+    return outcome
+
+
+def threads(track: Track) -> Outcome:
+    outcome = Outcome(["Work", "One thread", "Two threads", "Ratio", "Target", "Answers"])
+    if track.threads < 2:
+        return outcome
+    for shape in SHAPES:
+        cells = track.inputs.cells(shape, 300_000)
+        one, two = search(track, cells, threads=1), search(track, cells, threads=2)
+        work, ratio = f"knn, k = 90, {cells}", one.seconds / two.seconds
+        target = outcome.at_least(f"{work}, two threads against one", ratio, 1.8)
+        answers = outcome.compare(work, one.arrays()["indices"], two.arrays()["indices"], 0)
+        outcome.rows.append([work, cost(one), cost(two), f"{figure(ratio)}x", target, answers])
+    return outcome
