@@ -1,0 +1,24 @@
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+
+TYPES = ["NA", 'T, "naive"', "B $(cell)"]
+
+
+@pytest.fixture
+def adata():
+    """Generated cells, with labels that a careless hand-over would change."""
+    rng = np.random.default_rng(1)
+    cells = 450
+    types, donors = rng.integers(3, size=cells), rng.integers(2, size=cells)
+    integrated = (rng.normal(size=(cells, 8)) + 1.5 * rng.normal(size=(3, 8))[types]).astype(np.float32)
+    return anndata.AnnData(
+        X=rng.poisson(rng.gamma(2, size=40), size=(cells, 40)).astype(np.float32),
+        obs=pd.DataFrame(
+            {"donor": [f"d{d}" for d in donors], "cell type": pd.Categorical.from_codes(types, TYPES)},
+            index=[f"cell{i}" for i in range(cells)],
+        ),
+        var=pd.DataFrame(index=[f"gene{i}" for i in range(40)]),
+        obsm={"X_pca": integrated + donors[:, None].astype(np.float32), "X_int.v2": integrated},
+    )

@@ -1,0 +1,94 @@
+import biogauge
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse, stats
+from sklearn import metrics
+
+COLUMNS = {"batch": "donor", "label": "cell type"}
+
+
+def test_an_anndata_and_its_file_give_the_same_scores(adata, tmp_path):
+    in_memory = biogauge.score(adata, **COLUMNS, detail=True)
+    adata.write_h5ad(tmp_path / "cells.h5ad")
+    pd.testing.assert_frame_equal(in_memory, biogauge.score(tmp_path / "cells.h5ad", **COLUMNS, detail=True))
+    assert set(adata.obs["cell type"]) < set(in_memory["group"])
+    assert list(biogauge.wide(in_memory[in_memory["group"] == ""]).index) == ["X_int.v2", "X_pca"]
+
+
+@pytest.mark.filterwarnings("ignore:Observation names")
+def test_per_cell_scores_reach_the_right_cells(adata):
+    adata.obs_names = ["repeated"] * adata.n_obs
+    adata.obs.iloc[:5, 1] = None
+    with pytest.warns(biogauge.BiogaugeWarning, match="5 "):
+        biogauge.score(adata, **COLUMNS, embeddings="X_int.v2", metrics="silhouette_median", per_cell=True)
+    widths = adata.obs["X_int.v2:silhouette"].to_numpy()
+    expected = metrics.silhouette_samples(adata.obsm["X_int.v2"][5:], adata.obs["cell type"][5:])
+    assert np.isnan(widths[:5]).all()
+    np.testing.assert_allclose(widths[5:], expected, atol=1e-5)
+
+
+def test_a_view_is_scored_and_left_as_it_was(adata):
+    view = adata[::2]
+    results = biogauge.score(view, label="cell type", embeddings=["X_pca"], metrics=["silhouette_label"])
+    expected = metrics.silhouette_score(view.obsm["X_pca"], view.obs["cell type"])
+    assert results["value"].item() == pytest.approx((expected + 1) / 2, abs=1e-5)
+    assert view.is_view
+
+
+def test_clusters(adata):
+    adata.obs["found"] = (adata.obsm["X_pca"][:, 0] > 0).astype(int)
+    table = biogauge.wide(biogauge.clusters(adata, truth="donor", pred="found", embedding="X_pca"))
+    ari = metrics.adjusted_rand_score(adata.obs["donor"], adata.obs["found"])
+    widths = metrics.silhouette_samples(adata.obsm["X_pca"], adata.obs["found"])
+    assert table.loc["found", "ari"] == pytest.approx(ari)
+    assert table.loc["found", "silhouette_median"] == pytest.approx(np.median(widths), abs=1e-5)
+    from_frame = biogauge.clusters(adata.obs, truth="donor", pred=["found"], metrics="ari")
+    assert from_frame["value"].item() == pytest.approx(ari)
+
+
+def test_bulk_takes_sparse_layers(adata):
+    rng = np.random.default_rng(2)
+    adata.layers["imputed"] = sparse.csr_matrix(adata.X + rng.random(adata.shape))
+    reference = pd.DataFrame(rng.random((40, 2)), index=adata.var_names, columns=["d0", "d1"])
+    results = biogauge.bulk(adata, reference[::-1], label="donor", layers=["X", "imputed"])
+    row = results.query("subject == 'imputed' and group == 'd1' and metric == 'pseudobulk_spearman'")
+    means = adata[adata.obs["donor"] == "d1"].layers["imputed"].toarray().mean(axis=0)
+    assert row["value"].item() == pytest.approx(stats.spearmanr(means, reference["d1"]).statistic)
+
+
+@pytest.fixture
+def variants():
+    rng = np.random.default_rng(3)
+    effect = rng.normal(size=200)
+    frame = pd.DataFrame({"a, b": effect + rng.normal(size=200), "--other": rng.normal(size=200) - effect})
+    frame["truth"] = (effect > 0).astype(float)
+    frame.loc[:6, ["--other", "truth"]] = np.nan
+    return frame
+
+
+def test_agree(variants):
+    results = biogauge.agree(variants, tools=["a, b", "--other"], lower="--other", threshold=0)
+    row = results.query("metric == 'kendall_tau_b'").iloc[0]
+    expected = stats.kendalltau(variants["a, b"][7:], -variants["--other"][7:])
+    assert (row["subject"], row["versus"], row["n"]) == ("a, b", "--other", 193)
+    assert row["value"] == pytest.approx(expected.statistic)
+    assert biogauge.wide(results).loc[("a, b", "--other"), "k_all"] == pytest.approx((row["value"] + 1) / 2)
+
+
+def test_accuracy(variants):
+    table = biogauge.wide(biogauge.accuracy(variants, truth="truth", damaging=1, benign=0, tools="a, b"))
+    expected = metrics.roc_auc_score(variants["truth"][7:], variants["a, b"][7:])
+    assert table.loc["a, b", "auroc"] == pytest.approx(expected)
+
+
+def test_errors_name_their_cause(adata, tmp_path):
+    with pytest.raises(biogauge.UsageError, match="donor, cell type"):
+        biogauge.score(adata, batch="patient")
+    with pytest.raises(biogauge.UsageError, match=r"^no metric is named.*lisi_batch"):
+        biogauge.score(adata, **COLUMNS, metrics="nope")
+    with pytest.raises(biogauge.BiogaugeError, match=r"absent\.h5ad"):
+        biogauge.score(tmp_path / "absent.h5ad", **COLUMNS)
+    adata.obsm["X_pca"][17, 2] = np.nan
+    with pytest.raises(biogauge.BiogaugeError, match="cell17"):
+        biogauge.score(adata, **COLUMNS)

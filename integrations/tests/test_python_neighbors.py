@@ -1,0 +1,62 @@
+import biogauge
+import numpy as np
+import pytest
+import scanpy
+from scib_metrics.benchmark import BatchCorrection, Benchmarker, BioConservation
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "cosine"])
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray])
+def test_neighbors_are_exact(adata, distance, layout):
+    points = adata.obsm["X_pca"]
+    indices, distances = biogauge.neighbors(layout(points), 12, distance=distance)
+    every = cdist(points, points, distance)
+    np.testing.assert_array_equal(indices[:, 0], np.arange(len(points)))
+    np.testing.assert_allclose(distances, np.sort(every)[:, :12], atol=1e-6)
+    np.testing.assert_allclose(distances, np.take_along_axis(every, indices, axis=1), atol=1e-6)
+
+
+def test_what_is_not_an_embedding_is_refused():
+    with pytest.raises(biogauge.UsageError, match="sparse"):
+        biogauge.neighbors(sparse.eye(5), 2)
+    with pytest.raises(biogauge.UsageError, match="shape"):
+        biogauge.neighbors([1, 2, 3], 2)
+
+
+def test_the_transformer_keeps_zeros_and_the_order_of_distance():
+    graph = biogauge.NeighborsTransformer(3).fit_transform([[5], [0], [5], [4]])
+    assert graph.indptr.tolist() == [0, 3, 6, 9, 12]
+    assert graph.indices.reshape(4, 3).tolist() == [[0, 2, 3], [1, 3, 0], [2, 0, 3], [3, 0, 2]]
+    assert graph.data.reshape(4, 3).tolist() == [[0, 0, 1], [0, 4, 5], [0, 0, 1], [0, 1, 1]]
+
+
+def test_scanpy_builds_the_graph_that_it_would_itself(adata):
+    ours = scanpy.pp.neighbors(
+        adata, use_rep="X_pca", transformer=biogauge.NeighborsTransformer(12), copy=True
+    )
+    theirs = scanpy.pp.neighbors(adata, use_rep="X_pca", n_neighbors=12, copy=True)
+    assert ours.uns["neighbors"]["params"]["n_neighbors"] == 12
+    for key in ("distances", "connectivities"):
+        np.testing.assert_allclose(ours.obsp[key].toarray(), theirs.obsp[key].toarray(), atol=1e-4)
+
+
+def test_the_benchmarker_on_our_neighbours_gives_our_scores(adata):
+    benchmarker = Benchmarker(
+        adata,
+        "donor",
+        "cell type",
+        ["X_int.v2"],
+        BioConservation(isolated_labels=False, nmi_ari_cluster_labels_kmeans=False),
+        BatchCorrection(bras=False, kbet_per_label=False),
+        pre_integrated_embedding_obsm_key="X_pca",
+        progress_bar=False,
+    )
+    benchmarker.prepare(neighbor_computer=biogauge.scib_neighbors)
+    benchmarker.benchmark()
+    theirs = benchmarker.get_results(clean_names=False).loc["X_int.v2"]
+    results = biogauge.score(adata, batch="donor", label="cell type", embeddings="X_int.v2", metrics="scib")
+    ours = biogauge.wide(results).loc["X_int.v2"]
+    for name in ("ilisi_knn", "clisi_knn", "graph_connectivity", "silhouette_label", "pcr_comparison"):
+        assert ours[name.removesuffix("_knn")] == pytest.approx(theirs[name], abs=1e-4), name
