@@ -3,11 +3,11 @@ package knn
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/biogauge/biogauge/internal/kernels"
 	"github.com/biogauge/biogauge/internal/matrix"
+	"github.com/biogauge/biogauge/internal/synth"
 )
 
 func benchSearch(b *testing.B, points matrix.Matrix, k int, opts Options) {
@@ -38,10 +38,10 @@ func BenchmarkKernels(b *testing.B) {
 }
 
 func BenchmarkHardInput(b *testing.B) {
-	for _, hardship := range hardships {
-		b.Run(hardship.name, func(b *testing.B) {
+	for _, hardship := range synth.Hardships {
+		b.Run(hardship.Name, func(b *testing.B) {
 			points := cloud(1, 50_000, 50)
-			hardship.apply(points, rand.New(rand.NewPCG(1, 2)))
+			hardship.Apply(points.Values, points.Dims)
 			benchSearch(b, points, 90, Options{})
 		})
 	}

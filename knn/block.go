@@ -39,7 +39,7 @@ func (s *searcher) newBlock(points matrix.Matrix, rows []int32) *block {
 	}
 	copy(b.centre, points.Mean(rows))
 	b.own = make([]float64, len(rows))
-	s.set.Exact(b.points, b.centre, s.stride, everyRow(nil, len(rows)), b.own)
+	s.set.SquaredFrom(b.centre, b.points, b.own)
 	for _, own := range b.own {
 		b.radius, b.spread = max(b.radius, own), b.spread+own
 	}
@@ -51,14 +51,6 @@ func (s *searcher) newBlock(points matrix.Matrix, rows []int32) *block {
 		b.lists = s.newLists(rows)
 	}
 	return b
-}
-
-// everyRow extends pairs so that it pairs each of n rows with row 0 of another matrix.
-func everyRow(pairs []kernels.Pair, n int) []kernels.Pair {
-	for len(pairs) < n {
-		pairs = append(pairs, kernels.Pair{X: int32(len(pairs))})
-	}
-	return pairs
 }
 
 func (s *searcher) point(b *block, i int) []float32 { return b.points[i*s.stride:][:s.dims] }

@@ -62,7 +62,7 @@ func checkExact(t rapid.TB, points matrix.Matrix, k int, opts Options) {
 	if opts.Distance == Cosine {
 		points = points.UnitRows()
 	}
-	for slot := len(queries) - 1; slot >= 0; slot -= 1 + len(queries)/60 {
+	for slot := 0; slot < len(queries); slot += 1 + len(queries)/60 {
 		indices, distances := first.Row(slot)
 		wantIndices, wantDistances := bruteRow(points, queries[slot], k, opts.Distance)
 		if !slices.Equal(indices, wantIndices) || !slices.Equal(distances, wantDistances) {
@@ -75,55 +75,12 @@ func cloud(seed uint64, n, dims int) matrix.Matrix {
 	return matrix.Matrix{Values: synth.Cloud(seed, n, dims, 5, 2).Points, Dims: dims}
 }
 
-func mapValues(f func(x float32) float32) func(matrix.Matrix, *rand.Rand) {
-	return func(m matrix.Matrix, _ *rand.Rand) {
-		for i, x := range m.Values {
-			m.Values[i] = f(x)
-		}
-	}
-}
-
-// mapRows changes the last row, and about one in every so many others.
-func mapRows(every int, f func(m matrix.Matrix, row []float32, d int) float32) func(matrix.Matrix, *rand.Rand) {
-	return func(m matrix.Matrix, rng *rand.Rand) {
-		for i := range int32(m.Len()) {
-			if row := m.Row(i); rng.IntN(every) == 0 || int(i) == m.Len()-1 {
-				for d := range row {
-					row[d] = f(m, row, d)
-				}
-			}
-		}
-	}
-}
-
-// hardships are the kinds of input that trip fast searches.
-var hardships = []struct {
-	name  string
-	apply func(matrix.Matrix, *rand.Rand)
-}{
-	{"plain", func(matrix.Matrix, *rand.Rand) {}},
-	{"large offset", mapValues(func(x float32) float32 { return x + 1e6 })},
-	{"tiny units", mapValues(func(x float32) float32 { return x * 1e-30 })},
-	{"subnormal units", mapValues(func(x float32) float32 { return x * 1e-43 })},
-	{"huge units", mapValues(func(x float32) float32 { return x * 1e30 })},
-	{"distances past float32", mapValues(func(x float32) float32 { return float32(math.Tanh(float64(x))) * 3e38 })},
-	{"lattice", mapValues(func(x float32) float32 { return float32(math.Round(float64(x) / 3)) })},
-	{"all equal", mapValues(func(float32) float32 { return 0.1 })},
-	{"a few equal", mapRows(200, func(m matrix.Matrix, _ []float32, d int) float32 { return m.Values[d] })},
-	{"half equal", mapRows(2, func(m matrix.Matrix, _ []float32, d int) float32 { return m.Values[d] })},
-	{"half nearly equal", mapRows(2, func(_ matrix.Matrix, row []float32, d int) float32 { return 1 + row[d]*1e-7 })},
-	{"one far outlier", mapRows(1<<30, func(_ matrix.Matrix, row []float32, d int) float32 { return row[d] * 1e25 })},
-	{"many outliers", mapRows(40, func(_ matrix.Matrix, row []float32, d int) float32 { return row[d] * 300 })},
-	{"two far clouds", mapRows(2, func(_ matrix.Matrix, row []float32, d int) float32 { return row[d] + 1e5 })},
-	{"two scales", mapRows(2, func(_ matrix.Matrix, row []float32, d int) float32 { return row[d] * 1e-20 })},
-}
-
 func TestHardInput(t *testing.T) {
-	for _, hardship := range hardships {
+	for _, hardship := range synth.Hardships {
 		for _, dims := range []int{2, 21} {
-			t.Run(fmt.Sprintf("%s/%d", hardship.name, dims), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%s/%d", hardship.Name, dims), func(t *testing.T) {
 				points := cloud(1, 1500, dims)
-				hardship.apply(points, rand.New(rand.NewPCG(1, 2)))
+				hardship.Apply(points.Values, points.Dims)
 				checkExact(t, points, 20, Options{})
 			})
 		}
@@ -149,7 +106,7 @@ func TestMatchesBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seed, n := rapid.Uint64().Draw(t, "seed"), 1300-rapid.IntRange(0, 1299).Draw(t, "fewer")
 		rng, points := rand.New(rand.NewPCG(seed, 0)), cloud(seed, n, rapid.IntRange(1, 34).Draw(t, "dims"))
-		hardships[rng.IntN(len(hardships))].apply(points, rng)
+		synth.Hardships[rng.IntN(len(synth.Hardships))].Apply(points.Values, points.Dims)
 		opts := Options{Distance: Distance(rng.IntN(2))}
 		if validate(points.Values, points.Dims, 1, opts) != nil {
 			opts.Distance = Euclidean // a row is zero

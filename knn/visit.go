@@ -18,12 +18,11 @@ const bothWaysShare = 1.15
 // worker holds one thread's buffers.
 type worker struct {
 	*searcher
-	sides    [2]side
-	toCentre []kernels.Pair
-	floats   tiles[float32]
-	bytes    tiles[int32]
-	packed   kernels.Panels[float32]
-	hits     []kernels.Hit
+	sides  [2]side
+	floats tiles[float32]
+	bytes  tiles[int32]
+	packed kernels.Panels[float32]
+	hits   []kernels.Hit
 	reranker
 }
 
@@ -69,9 +68,8 @@ func (w *worker) visit(ctx context.Context, first, second *block) error {
 
 func (w *worker) measure(s *side, b *block, otherCentre []float32, between float64) {
 	n := len(b.rows)
-	w.toCentre = everyRow(w.toCentre, n)
 	s.block, s.toOther = b, resized(s.toOther, n)
-	w.set.Exact(b.points, otherCentre, w.stride, w.toCentre[:n], s.toOther)
+	w.set.SquaredFrom(otherCentre, b.points, s.toOther)
 	reach := math.Inf(-1)
 	for i := range n {
 		if advance := s.advance(i, between); advance > reach {

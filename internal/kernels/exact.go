@@ -33,3 +33,20 @@ func (s *Set) Exact(xs, ys []float32, stride int, pairs []Pair, out []float64) {
 		out[p] = Squared(xs[int(pair.X)*stride:][:stride], ys[int(pair.Y)*stride:])
 	}
 }
+
+// firstRows pairs each of the first rows of a matrix with row 0 of another.
+var firstRows = func() (pairs [256]Pair) {
+	for i := range pairs {
+		pairs[i].X = int32(i)
+	}
+	return pairs
+}()
+
+// SquaredFrom sets out[i] to Squared of centre and the i-th of rows, which are as long as centre: a Stride.
+func (s *Set) SquaredFrom(centre, rows []float32, out []float64) {
+	stride := len(centre)
+	rows = rows[:len(out)*stride]
+	for first := 0; first < len(out); first += len(firstRows) {
+		s.Exact(rows[first*stride:], centre, stride, firstRows[:min(len(firstRows), len(out)-first)], out[first:])
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/biogauge/biogauge/engine/internal/pairsum"
 	"github.com/biogauge/biogauge/internal/kernels"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
@@ -64,33 +65,79 @@ func Widths(ctx context.Context, points []float32, dims int, labels []int32, opt
 // Share does one of several equal parts of the work; shard counts from 0.
 // Merged, the parts give exactly what Widths gives on the same kernel.
 func Share(ctx context.Context, points []float32, dims int, labels []int32, shard, shards int, opts Options) (*Partial, error) {
-	n := len(labels)
-	if n == 0 || slices.Min(labels) == slices.Max(labels) {
+	set, err := kernels.Choose(opts.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	cloud := pairsum.NewCloud(set, points, dims, labels)
+	if len(cloud.Groups) < 2 {
 		return nil, ErrOneLabel
 	}
-	sizes := make([]float64, slices.Max(labels)+1)
-	for _, label := range labels {
-		sizes[label]++
-	}
-	part := &Partial{make([]int64, n), make([]float64, n), make([]float64, n)}
-	return part, parallel.For(ctx, opts.Threads, n, func(_, i int) error {
-		part.Nearest[i] = math.Inf(1)
-		if sizes[labels[i]] > 1 {
-			part.Unit[i] = 0x1p-30 / (sizes[labels[i]] - 1)
-		}
-		if i%shards != shard {
-			return nil
-		}
-		sums := make([]float64, len(sizes))
-		for j, label := range labels {
-			sums[label] += math.Sqrt(kernels.Squared(points[i*dims:(i+1)*dims], points[j*dims:(j+1)*dims]))
-		}
-		part.Own[i] = int64(sums[labels[i]] * 0x1p30)
-		for label, size := range sizes {
-			if size > 0 && int32(label) != labels[i] {
-				part.Nearest[i] = min(part.Nearest[i], sums[label]/size)
-			}
-		}
-		return nil
+	n := len(labels)
+	j := &job{Cloud: cloud, labels: make([]*label, len(cloud.Groups))}
+	j.part = &Partial{make([]int64, n), make([]float64, n), slices.Repeat([]float64{math.Inf(1)}, n)}
+	err = parallel.For(ctx, opts.Threads, len(j.labels), func(_, l int) (err error) {
+		j.labels[l], err = j.newLabel(ctx, cloud.Groups[l])
+		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	tasks, work := deal(slices.Concat(j.nearestTasks(), j.ownTasks()), shard, shards)
+	workers, meter := make([]*worker, parallel.Workers(opts.Threads)), parallel.NewMeter(work, opts.Progress)
+	err = parallel.For(ctx, opts.Threads, len(tasks), func(w, t int) error {
+		if workers[w] == nil {
+			workers[w] = j.newWorker()
+		}
+		defer meter.Add(tasks[t].work)
+		return tasks[t].run(ctx, workers[w])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j.part, nil
+}
+
+// job is one silhouette pass. A cell needs its mean distance to its own label, and to the nearest other.
+type job struct {
+	*pairsum.Cloud
+	labels []*label
+	part   *Partial
+}
+
+// task is a piece of the job whose result does not depend on who does it, or when.
+type task struct {
+	work int64 // about how many pairs
+	run  func(context.Context, *worker) error
+}
+
+// deal gives each task to the shard with the least work so far, and returns one shard's.
+func deal(tasks []task, shard, shards int) (own []task, work int64) {
+	loads := make([]int64, shards)
+	for _, t := range tasks {
+		lightest := slices.Index(loads, slices.Min(loads))
+		if loads[lightest] += t.work; lightest == shard {
+			own = append(own, t)
+		}
+	}
+	return own, loads[shard]
+}
+
+// worker holds one thread's buffers.
+type worker struct {
+	*job
+	summer              *pairsum.Summer
+	rowSums, columnSums []float64
+	squared             []float64
+	tile                *kernels.Rows[float32]
+	products            []float32
+}
+
+func (j *job) newWorker() *worker {
+	return &worker{
+		job: j, summer: j.NewSummer(kernels.Root),
+		rowSums: make([]float64, pairsum.Chunk), columnSums: make([]float64, stripColumns),
+		squared: make([]float64, fewCells),
+		tile:    kernels.NewRows[float32](j.Dims), products: make([]float32, kernels.TileRows*j.Set.Padded(j.Dims)),
+	}
 }

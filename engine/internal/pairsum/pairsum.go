@@ -1,0 +1,141 @@
+package pairsum
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+)
+
+const (
+	// Chunk is how many columns are summed in float32 before the sums move to float64.
+	// It is a multiple of every panel width.
+	Chunk = 1024
+	// A d² under this share of the row's squared length has cancelled too far, and is taken
+	// again by direct differences. That covers every d² under a thousandth of |u|² + |v|².
+	cancelled = 1.0 / 400
+	// tiny keeps d² positive between cells at the centre, for the reciprocal root.
+	tiny = 0x1p-60
+	// absent is the squared length of padding, which makes all its pairs hits that add nothing.
+	absent = -0x1p120
+)
+
+// Columns is a group of cells, centred, scaled and packed for the tiles.
+type Columns struct {
+	cloud  *Cloud
+	group  Group
+	centre []float32
+	scale  float64
+	panels kernels.Panels[float32]
+	norms  []float32
+}
+
+// Pack prepares a group as columns. Distances are multiplied by scale, which must
+// leave every cell that is summed within 2^50 of the centre.
+func (c *Cloud) Pack(g Group, centre []float32, scale float64) *Columns {
+	columns := &Columns{cloud: c, group: g, centre: centre, scale: scale, norms: kernels.Aligned[float32](c.Set.Padded(g.Size()))}
+	columns.panels.Reset(c.Set, g.Size(), c.Dims)
+	for j := range columns.norms {
+		columns.norms[j] = absent
+		if j < g.Size() {
+			columns.norms[j] = float32(kernels.Scatter(columns.panels.Column(j), c.Set.Width, c.Point(int32(g.Start+j)), centre, scale))
+		}
+	}
+	return columns
+}
+
+// Summer holds one worker's buffers.
+type Summer struct {
+	cloud   *Cloud
+	f       kernels.Function
+	tiles   []*kernels.Rows[float32]
+	hits    []kernels.Hit
+	partial []float32
+	pairs   []kernels.Pair
+	squared []float64
+}
+
+// NewSummer returns a Summer of the function f.
+func (c *Cloud) NewSummer(f kernels.Function) *Summer {
+	return &Summer{cloud: c, f: f, hits: make([]kernels.Hit, c.Set.MaxHits(Chunk)), partial: kernels.Aligned[float32](Chunk)}
+}
+
+// Add adds f((scale*d)²), for every pair of a place in rows and a column in [start, end),
+// to rowSums[i] and, unless it is nil, to columnSums[j-start]. Columns count from the
+// group's first cell; start, and end unless it is the group's, are multiples of the panel width.
+// A row's sum does not depend on the other rows.
+func (s *Summer) Add(ctx context.Context, rows []int32, columns *Columns, start, end int, rowSums, columnSums []float64) error {
+	set := s.cloud.Set
+	s.load(rows, columns)
+	for from := start; from < end; from += Chunk {
+		to := min(from+Chunk, end)
+		panels := columns.panels.Slice(from, set.Padded(to))
+		var chunkSums []float64
+		if columnSums != nil {
+			chunkSums = columnSums[from-start : to-start]
+		}
+		clear(s.partial)
+		for first := 0; first < len(rows); first += kernels.TileRows {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			var lanes kernels.RowSums
+			group := rows[first:min(len(rows), first+kernels.TileRows)]
+			hits := set.Sums(s.f, s.tiles[first/kernels.TileRows], panels, columns.norms[from:], &lanes, s.partial, s.hits)
+			for i := range group {
+				for _, lane := range &lanes[i] {
+					rowSums[first+i] += float64(lane)
+				}
+			}
+			s.retake(hits, group, columns, from, to, rowSums[first:], chunkSums)
+		}
+		for j := range chunkSums {
+			chunkSums[j] += float64(s.partial[j])
+		}
+	}
+	return nil
+}
+
+func (s *Summer) load(rows []int32, columns *Columns) {
+	for first := 0; first < len(rows); first += kernels.TileRows {
+		if len(s.tiles) == first/kernels.TileRows {
+			s.tiles = append(s.tiles, kernels.NewRows[float32](s.cloud.Dims))
+		}
+		tile := s.tiles[first/kernels.TileRows]
+		for i := range kernels.TileRows {
+			tile.Terms[0][i], tile.Terms[1][i] = absent, tiny
+			if first+i < len(rows) {
+				norm := kernels.Scatter(tile.Words[i:], kernels.TileRows, s.cloud.Point(rows[first+i]), columns.centre, -2*columns.scale) / 4
+				tile.Terms[0][i], tile.Terms[1][i] = float32(norm+tiny), float32(norm*cancelled+tiny/2)
+			}
+		}
+	}
+}
+
+// retake adds the pairs that the tile left out, among the columns [from, to).
+func (s *Summer) retake(hits []kernels.Hit, group []int32, columns *Columns, from, to int, rowSums, columnSums []float64) {
+	points, offset := s.cloud.Points, columns.group.Start+from
+	for _, hit := range hits {
+		if int(hit.Row) >= len(group) {
+			continue
+		}
+		s.pairs = s.pairs[:0]
+		for mask := hit.Mask; mask != 0; mask &= mask - 1 {
+			j := hit.Column + int32(bits.TrailingZeros64(mask))
+			if int(j) >= to-from {
+				break
+			}
+			s.pairs = append(s.pairs, kernels.Pair{X: group[hit.Row], Y: j})
+		}
+		s.squared = slices.Grow(s.squared[:0], len(s.pairs))[:len(s.pairs)]
+		s.cloud.Set.Exact(points.Values, points.Values[offset*points.Dims:], points.Dims, s.pairs, s.squared)
+		for p, pair := range s.pairs {
+			value := s.f.At(s.squared[p] * columns.scale * columns.scale)
+			rowSums[hit.Row] += value
+			if columnSums != nil {
+				columnSums[pair.Y] += value
+			}
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package silhouette
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/synth"
+)
+
+func plainWidth(cells synth.Cells, i int) float64 {
+	sums, sizes := map[int32]float64{}, map[int32]float64{}
+	for j, label := range cells.Labels {
+		sums[label] += math.Sqrt(kernels.Squared(cells.Points[i*cells.Dims:][:cells.Dims], cells.Points[j*cells.Dims:]))
+		sizes[label]++
+	}
+	own, b := cells.Labels[i], math.Inf(1)
+	for label, sum := range sums {
+		if label != own {
+			b = min(b, sum/sizes[label])
+		}
+	}
+	a := sums[own] / (sizes[own] - 1)
+	if sizes[own] == 1 || a == b {
+		return 0
+	}
+	return (b - a) / max(a, b)
+}
+
+func checkWidths(t rapid.TB, cells synth.Cells) {
+	t.Helper()
+	want := map[int]float64{}
+	for i := 0; i < len(cells.Labels); i += 1 + len(cells.Labels)/100 {
+		want[i] = plainWidth(cells, i)
+	}
+	for _, name := range kernels.Names() {
+		got, err := Widths(context.Background(), cells.Points, cells.Dims, cells.Labels, Options{Kernel: name})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, width := range want {
+			if !(math.Abs(got[i]-width) < 5e-6) { // half of what kernels may differ by
+				t.Fatalf("%s, cell %d: got %v, want %v", name, i, got[i], width)
+			}
+		}
+	}
+}
+
+func TestHardInput(t *testing.T) {
+	for _, hardship := range synth.Hardships {
+		for _, dims := range []int{2, 21} {
+			t.Run(fmt.Sprintf("%s/%d", hardship.Name, dims), func(t *testing.T) {
+				cells := synth.Cloud(1, 900, dims, 5, 1)
+				hardship.Apply(cells.Points, dims)
+				checkWidths(t, cells)
+			})
+		}
+	}
+}
+
+func TestMatchesDefinition(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n := 600 - rapid.IntRange(0, 597).Draw(t, "fewer")
+		cells := synth.Cloud(rapid.Uint64().Draw(t, "seed"), n, rapid.IntRange(1, 20).Draw(t, "dims"), rapid.IntRange(2, 80).Draw(t, "labels"), 4)
+		if rapid.Bool().Draw(t, "overlapping") {
+			cells.Labels = cells.Batches
+		}
+		cells.Labels[1] = 99 // alone in its label, after unused codes
+		rapid.SampledFrom(synth.Hardships).Draw(t, "hardship").Apply(cells.Points, cells.Dims)
+		checkWidths(t, cells)
+	})
+}
+
+func TestTightLabelsFarApart(t *testing.T) {
+	cells := synth.Cloud(2, 400, 3, 4, 1)
+	for i, label := range cells.Labels {
+		for d := range cells.Dims {
+			x := &cells.Points[i*cells.Dims+d]
+			*x = []float32{*x * 1e-25, 5, *x, *x * 1e12}[label]
+		}
+	}
+	checkWidths(t, cells)
+}
+
+func TestThreadsAndShardsChangeNothing(t *testing.T) {
+	ctx, cells := context.Background(), synth.Cloud(3, 12_000, 4, 12, 1)
+	for i := range cells.Labels {
+		cells.Labels[i] = max(cells.Labels[i], 9) // one label of several strips
+	}
+	want, err := Widths(ctx, cells.Points, cells.Dims, cells.Labels, Options{Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, i := range []int{0, 5000, 11_999} {
+		if plain := plainWidth(cells, i); math.Abs(want[i]-plain) > 5e-6 {
+			t.Errorf("cell %d: got %v, want %v", i, want[i], plain)
+		}
+	}
+	var whole *Partial
+	for shard := range 3 {
+		part, err := Share(ctx, cells.Points, cells.Dims, cells.Labels, shard, 3, Options{Threads: 3})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if whole == nil {
+			whole = part
+		} else {
+			whole.Merge(part)
+		}
+	}
+	if !slices.Equal(whole.Widths(), want) {
+		t.Error("three shards on three threads differ from one run on one")
+	}
+}
+
+func TestDegenerateLabels(t *testing.T) {
+	ctx, points := context.Background(), []float32{1, 2, 4}
+	if _, err := Widths(ctx, points, 1, []int32{3, 3, 3}, Options{}); !errors.Is(err, ErrOneLabel) {
+		t.Errorf("one label: got %v", err)
+	}
+	if got, err := Widths(ctx, points, 1, []int32{0, 1, 2}, Options{}); err != nil || !slices.Equal(got, []float64{0, 0, 0}) {
+		t.Errorf("a label for each cell: got %v, %v", got, err)
+	}
+}
+
+func BenchmarkWidths(b *testing.B) {
+	for _, c := range []struct{ n, dims, labels int }{
+		{1_000, 50, 30}, {10_000, 50, 30}, {100_000, 50, 30}, {100_000, 2, 30}, {100_000, 50, 2}, {30_000, 50, 10_000},
+	} {
+		b.Run(fmt.Sprintf("n=%d/dims=%d/labels=%d", c.n, c.dims, c.labels), func(b *testing.B) {
+			cells := synth.Cloud(1, c.n, c.dims, c.labels, 1)
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := Widths(context.Background(), cells.Points, cells.Dims, cells.Labels, Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.N*c.n)/b.Elapsed().Seconds(), "cells/s")
+		})
+	}
+}
