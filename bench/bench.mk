@@ -4,7 +4,7 @@ BENCH_WORK ?= bench/work
 MAKE_ATLAS ?= ../shared/reference/make_atlas.py
 REAL_CELLS ?= ../shared/data/cells
 
-bench_python = $(BENCH_WORK)/env/bin/python
+bench_python = PYTHONDONTWRITEBYTECODE= $(BENCH_WORK)/env/bin/python
 bench_flags = --work $(BENCH_WORK) --make-atlas $(MAKE_ATLAS)
 
 .PHONY: race profile bench-environment

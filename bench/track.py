@@ -123,8 +123,8 @@ class Track:
         return replace(process, **json.loads(process.stdout.splitlines()[-1]))
 
     def _run(self, command: list[str], threads: int) -> Measurement:
-        # An inherited setting could hold either side to slower kernels.
-        unset = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "BIOGAUGE_KERNEL")
+        # An inherited setting could hold either side to slower kernels, or slow a peer's imports.
+        unset = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "BIOGAUGE_KERNEL", "PYTHONDONTWRITEBYTECODE")
         environment = {name: value for name, value in os.environ.items() if name not in unset}
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "GOMAXPROCS"):
             environment[name] = str(threads)

@@ -15,4 +15,4 @@ integration-environment:
 		micromamba create --quiet --yes --prefix $(R_ENV) --channel conda-forge r-base r-jsonlite r-processx
 
 integration-test: integration-environment ## Test the Python and R packages and the Snakemake workflow
-	$(integration_path) pytest --quiet integrations/tests
+	$(integration_path) PYTHONDONTWRITEBYTECODE= pytest --quiet integrations/tests

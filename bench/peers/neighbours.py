@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from peers.clock import Timing, fastest, once
 
@@ -25,7 +26,12 @@ def flat(file: str, k: int, queries: int) -> Timing:
     index.add(points)
     seconds, (squares, indices) = fastest(lambda: index.search(points[:queries], k))
     arrays = {"indices": indices, "distances": np.sqrt(np.maximum(squares, 0))}
-    return Timing(seconds * len(points) / queries, queries < len(points), arrays=arrays)
+    # The wheel's own OpenBLAS chooses its kernels, and may not know a new CPU.
+    blas = [library for library in threadpool_info() if "faiss_cpu" in library["filepath"]]
+    note = ", ".join(
+        f"OpenBLAS for {library['architecture']}" for library in blas if "architecture" in library
+    )
+    return Timing(seconds * len(points) / queries, queries < len(points), note, arrays=arrays)
 
 
 def scikit_learn(file: str, k: int, queries: int) -> Timing:

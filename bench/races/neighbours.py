@@ -6,8 +6,11 @@ from outcome import Outcome, cost, figure
 from peers.neighbours import RECALL, recall
 from track import Measurement, RaceError, Track
 
-# faiss multiplies blocks of 4,096 queries, so fewer would understate its speed.
-EXACT_QUERIES = 4_096
+# faiss takes queries in blocks of 4,096, and uses BLAS only where they hold 128,000 values or more.
+# Fewer would understate its speed.
+FLAT_QUERIES = 8_192
+SCIKIT_LEARN_QUERIES = 4_096
+FEW_CELLS = 20_000  # searched in full
 APPROXIMATE_QUERIES = 20_000
 HNSW_CELLS = 200_000
 PYNNDESCENT_CELLS = 50_000
@@ -27,13 +30,17 @@ def search(track: Track, cells: Cells, k: int = 90, *flags: str, threads: int | 
     return track.biogauge(["knn", cells.npy, "-k", str(k), *flags, *outputs], threads, first_rows)
 
 
+def exact_queries(track: Track, cells: Cells, peer: str, sample: int) -> int:
+    return track.sample(peer, cells.count if cells.count <= FEW_CELLS else sample, cells.count)
+
+
 def flat(track: Track, cells: Cells, k: int = 90) -> Measurement:
-    queries = cells.count if cells.count <= 20_000 else track.sample("flat", EXACT_QUERIES, cells.count)
+    queries = exact_queries(track, cells, "flat", FLAT_QUERIES)
     return track.peer("neighbours.flat", file=cells.npy, k=k, queries=queries)
 
 
 def scikit_learn(track: Track, cells: Cells) -> Measurement:
-    queries = track.sample("scikit-learn", EXACT_QUERIES if cells.count > 20_000 else 20_000, cells.count)
+    queries = exact_queries(track, cells, "scikit-learn", SCIKIT_LEARN_QUERIES)
     return track.peer("neighbours.scikit_learn", file=cells.npy, k=90, queries=queries)
 
 
