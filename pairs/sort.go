@@ -78,10 +78,10 @@ func oneIf(condition bool) int {
 // splitter cuts the range of a sample's keys into equal cells, and gives each bucket a run of cells
 // that holds about the same share of the sample.
 type splitter struct {
-	low, high uint64
-	shift     uint8
-	bucketOf  []uint16 // by cell
-	buckets   int      // also the number of one more bucket, for missing values
+	low, extent uint64
+	shift       uint8
+	bucketOf    []uint16 // by cell
+	buckets     int      // also the number of one more bucket, for missing values
 }
 
 func newSplitter(values []float64) *splitter {
@@ -97,9 +97,10 @@ func newSplitter(values []float64) *splitter {
 	if len(sample) == 0 {
 		return &splitter{bucketOf: []uint16{0}, buckets: 1}
 	}
-	s := &splitter{low: slices.Min(sample), high: slices.Max(sample), buckets: buckets}
-	s.shift = uint8(bits.Len64((s.high - s.low) / uint64(buckets*cellsPerBucket)))
-	s.bucketOf = make([]uint16, s.cell(s.high)+1)
+	low := slices.Min(sample)
+	s := &splitter{low: low, extent: slices.Max(sample) - low, buckets: buckets}
+	s.shift = uint8(bits.Len64(s.extent / uint64(buckets*cellsPerBucket)))
+	s.bucketOf = make([]uint16, s.extent>>s.shift+1)
 	for _, key := range sample {
 		s.bucketOf[s.cell(key)]++
 	}
@@ -112,8 +113,16 @@ func newSplitter(values []float64) *splitter {
 	return s
 }
 
+// cell clamps by arithmetic, since min and max compile to branches where they lead to a load.
 func (s *splitter) cell(key uint64) uint64 {
-	return (min(max(key, s.low), s.high) - s.low) >> (s.shift & 63)
+	offset, isBelow := bits.Sub64(key, s.low, 0)
+	excess, isWithin := bits.Sub64(offset&(isBelow-1), s.extent, 0)
+	return (s.extent + excess&-isWithin) >> (s.shift & 63)
+}
+
+func (s *splitter) bucket(value float64, key uint64) int {
+	bucket := int(s.bucketOf[s.cell(key)])
+	return bucket + (s.buckets-bucket)&-oneIf(math.IsNaN(value))
 }
 
 // distribute writes the keys and rows bucket by bucket, and returns where each bucket starts.
@@ -142,8 +151,7 @@ func (s *splitter) distribute(ctx context.Context, values []float64, keys []uint
 func (s *splitter) count(values []float64) []uint32 {
 	counts := make([]uint32, s.buckets+1)
 	for _, value := range values {
-		bucket := int(s.bucketOf[s.cell(sortKey(value))])
-		counts[max(bucket, s.buckets*oneIf(math.IsNaN(value)))]++
+		counts[s.bucket(value, sortKey(value))]++
 	}
 	return counts
 }
@@ -152,7 +160,7 @@ func (s *splitter) scatter(values []float64, firstRow int, cursors []uint32, key
 	rows = rows[:len(keys)]
 	for i, value := range values {
 		key := sortKey(value)
-		bucket := max(int(s.bucketOf[s.cell(key)]), s.buckets*oneIf(math.IsNaN(value)))
+		bucket := s.bucket(value, key)
 		at := cursors[bucket]
 		cursors[bucket] = at + 1
 		keys[at], rows[at] = key, uint32(firstRow+i)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"unsafe"
 
 	"github.com/biogauge/biogauge/internal/parallel"
 )
@@ -78,7 +79,7 @@ func (t *Table) addWhileShapeHolds(truth, predicted []int32) int {
 	counts := tallies.Get().(*tally)
 	defer tallies.Put(counts)
 	shape, done := t.shape, 0
-	for done < len(truth) && t.shape == shape {
+	for len(truth)-done >= tallyGroup && t.shape == shape {
 		done += counts.addGroups(shape, truth[done:], predicted[done:])
 		for end := min(len(truth), done+tallyGroup); done < end; done++ {
 			t.add(truth[done], predicted[done], 1)
@@ -100,9 +101,11 @@ func (s shape) lanes() (count, stride int) {
 	return 4, 1<<s.bits() + lanePadding
 }
 
-// twoLabels compiles to one 64-bit load.
-func twoLabels(labels *[tallyGroup]int32, i int) uint64 {
-	return uint64(uint32(labels[i])) | uint64(uint32(labels[i+1]))<<32
+// group is tallyGroup labels, two to a word.
+type group [tallyGroup / 2]uint64
+
+func groupsOf(labels []int32) []group {
+	return unsafe.Slice((*group)(unsafe.Pointer(unsafe.SliceData(labels))), len(labels)/tallyGroup)
 }
 
 // addGroups counts whole groups of pairs, up to the first with a label that is negative or beyond
@@ -116,24 +119,19 @@ func (c *tally) addGroups(s shape, truth, predicted []int32) int {
 	firstLanes := uint64(stride) << 32
 	lastLanes := firstLanes + 2*uint64(stride)*bothHalves
 
-	predicted = predicted[:len(truth)]
-	done := 0
-	for ; done <= len(truth)-tallyGroup; done += tallyGroup {
-		a, b := (*[tallyGroup]int32)(truth[done:done+tallyGroup]), (*[tallyGroup]int32)(predicted[done:done+tallyGroup])
-		a0, a1, a2, a3 := twoLabels(a, 0), twoLabels(a, 2), twoLabels(a, 4), twoLabels(a, 6)
-		if (a0|a1|a2|a3)&truthExcess != 0 {
-			break
+	truthGroups := groupsOf(truth)
+	predictedGroups := groupsOf(predicted)[:len(truthGroups)]
+	for i := range truthGroups {
+		a, b := &truthGroups[i], &predictedGroups[i]
+		if (a[0]|a[1]|a[2]|a[3])&truthExcess|(b[0]|b[1]|b[2]|b[3])&predictedExcess != 0 {
+			return i * tallyGroup
 		}
-		b0, b1, b2, b3 := twoLabels(b, 0), twoLabels(b, 2), twoLabels(b, 4), twoLabels(b, 6)
-		if (b0|b1|b2|b3)&predictedExcess != 0 {
-			break
-		}
-		c.addTwo(a0*rowLength + b0 + firstLanes)
-		c.addTwo(a1*rowLength + b1 + lastLanes)
-		c.addTwo(a2*rowLength + b2 + firstLanes)
-		c.addTwo(a3*rowLength + b3 + lastLanes)
+		c.addTwo(a[0]*rowLength + b[0] + firstLanes)
+		c.addTwo(a[1]*rowLength + b[1] + lastLanes)
+		c.addTwo(a[2]*rowLength + b[2] + firstLanes)
+		c.addTwo(a[3]*rowLength + b[3] + lastLanes)
 	}
-	return done
+	return len(truthGroups) * tallyGroup
 }
 
 func (c *tally) addTwo(indices uint64) {

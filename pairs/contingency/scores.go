@@ -1,7 +1,6 @@
 package contingency
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -95,24 +94,46 @@ func (t *Table) summarize() summary {
 }
 
 func newMargin(cells []Cell, total int64, label func(Cell) int32) margin {
-	sizes, inner := map[int32]int64{}, map[int32]float64{}
-	for _, cell := range cells {
-		sizes[label(cell)] += cell.Count
+	classes, count := numberClasses(cells, label)
+	sizes, inner := make([]int64, count), make([]float64, count)
+	for i, class := range classes {
+		sizes[class] += cells[i].Count
 	}
-	for _, cell := range cells {
-		inner[label(cell)] += entropyTerm(cell.Count, sizes[label(cell)])
+	for i, class := range classes {
+		inner[class] += entropyTerm(cells[i].Count, sizes[class])
 	}
 	var m margin
-	for _, class := range slices.Sorted(maps.Keys(sizes)) {
-		size := sizes[class]
+	for class, size := range sizes {
+		if size == 0 {
+			continue
+		}
 		m.sizes = append(m.sizes, size)
 		m.joined = m.joined.PlusProduct(uint64(size), uint64(size-1))
 		m.entropy += entropyTerm(size, total)
 		m.meanInnerEntropy += inner[class]
 		m.weightedInnerEntropy += float64(size) / float64(total) * inner[class]
 	}
-	m.meanInnerEntropy /= float64(len(sizes))
+	m.meanInnerEntropy /= float64(len(m.sizes))
 	return m
+}
+
+// numberClasses gives each cell's label a number below count, in the labels' order, and keeps count
+// small enough for an array however large the labels are.
+func numberClasses(cells []Cell, label func(Cell) int32) (classes []int32, count int) {
+	classes = make([]int32, len(cells))
+	for i, cell := range cells {
+		classes[i] = label(cell)
+		count = max(count, int(classes[i])+1)
+	}
+	if count <= len(cells) {
+		return classes, count
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(classes)))
+	for i, class := range classes {
+		at, _ := slices.BinarySearch(distinct, class)
+		classes[i] = int32(at)
+	}
+	return classes, len(distinct)
 }
 
 // entropyTerm is -p ln p for p = part/whole, accurate for p near 1 too.
