@@ -32,10 +32,10 @@ func (m Metric) describe() Metric { return m }
 func Metrics(command string) []Metric {
 	switch command {
 	case "accuracy":
-		return nil
+		return describeAll(accuracyMetrics)
 
 	case "agree":
-		return nil
+		return describeAll(agreeMetrics)
 
 	case "bulk":
 		return nil

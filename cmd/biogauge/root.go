@@ -27,9 +27,9 @@ func rootCommand() *cobra.Command {
 
 		// bulkCommand(),
 
-		// agreeCommand(),
+		agreeCommand(),
 
-		// accuracyCommand(),
+		accuracyCommand(),
 
 		// inspectCommand(),
 

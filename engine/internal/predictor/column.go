@@ -1,0 +1,163 @@
+package predictor
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Column is a tool as the table turned out to hold it.
+type Column struct {
+	*Tool
+	// Categories says that the values are levels, not scores.
+	Categories bool
+	// Present counts the variants that have a value.
+	Present int
+
+	least, most float64 // of the turned values
+	counts      cellCounts
+}
+
+func (c *Column) settleForm(values []float64) error {
+	c.Categories = !c.takesScores || c.counts.categories > 0
+	if !c.takesScores || !c.Categories {
+		return nil
+	}
+	if c.measure(values); c.Present > c.counts.categories {
+		return fmt.Errorf("column %q has categories in %d cells and scores in %d; keep one form, or list the categories under missing in a --spec",
+			c.Column, c.counts.categories, c.Present-c.counts.categories)
+	}
+	return nil
+}
+
+func (c *Column) measure(values []float64) {
+	present, least, most := 0, math.Inf(1), math.Inf(-1)
+	for _, x := range values {
+		if !math.IsNaN(x) {
+			present++
+		}
+		if x < least {
+			least = x
+		}
+		if x > most {
+			most = x
+		}
+	}
+	c.Present, c.least, c.most = present, least, most
+}
+
+// observed returns the least and greatest score as the table writes them.
+func (c *Column) observed() (low, high float64) {
+	return min(c.turn(c.least), c.turn(c.most)), max(c.turn(c.least), c.turn(c.most))
+}
+
+// Span is the size of the range that tie widths are a share of. Categories have none.
+func (c *Column) Span() float64 {
+	switch {
+	case c.Categories || c.Present == 0:
+		return 0
+	case c.Range != nil:
+		return c.Range[1] - c.Range[0]
+	default:
+		return c.most - c.least
+	}
+}
+
+// Calls reports whether the tool has cut-offs, or called levels, for the form that its column has.
+func (c *Column) Calls() bool {
+	if c.Categories {
+		return c.levelEffects != nil
+	}
+	return c.rule.hasCutoff()
+}
+
+// Call returns what the tool says of a variant with the given turned value. The tool must have Calls.
+func (c *Column) Call(value float64) Effect {
+	if c.Categories {
+		return c.levelEffects[int(value)]
+	}
+	return c.rule.ofNumber(c.turn(value))
+}
+
+func (c *Column) explain(d *Data, request Request) {
+	var facts []string
+	if c.Preset != "" {
+		facts = append(facts, "preset "+c.Preset)
+	}
+	facts = append(facts, c.scale(request.Truth == nil))
+	if request.Truth != nil {
+		facts = append(facts, c.calls())
+	}
+	if c.counts.lists > 0 {
+		facts = append(facts, fmt.Sprintf("%d cells list several transcripts, of which the %s is taken", c.counts.lists, request.Transcript))
+	}
+	if c.counts.labelled > 0 {
+		facts = append(facts, fmt.Sprintf("%d cells like label(0.5) count as their number", c.counts.labelled))
+	}
+	if c.Present < d.Count {
+		facts = append(facts, fmt.Sprintf("missing in %d of %d variants", d.Count-c.Present, d.Count))
+	}
+	d.assumef("%s: %s", c.Name, strings.Join(facts, "; "))
+
+	switch low, high := c.observed(); {
+	case c.Present == 0:
+		d.warnf("%s has no values", c.Name)
+	case !c.Categories && c.Range != nil && (low < c.Range[0] || high > c.Range[1]):
+		d.warnf("%s runs from %g to %g, outside its declared range of %g to %g; state its range, or its codes for missing, in a --spec",
+			c.Name, low, high, c.Range[0], c.Range[1])
+	case low == high && c.Present > 1:
+		d.warnf("%s has the same value for every variant", c.Name)
+	}
+}
+
+func (c *Column) scale(withRange bool) string {
+	if c.Categories {
+		return "levels " + c.levelNames(nil, " < ")
+	}
+	text := higher + " is more damaging"
+	if c.lower {
+		text = lower + " is more damaging"
+	}
+	switch low, high := c.observed(); {
+	case !withRange || c.Present == 0:
+		return text
+	case c.Range != nil:
+		return fmt.Sprintf("%s; range %g to %g", text, c.Range[0], c.Range[1])
+	default:
+		return fmt.Sprintf("%s; observed range %.6g to %.6g", text, low, high)
+	}
+}
+
+func (c *Column) calls() string {
+	if !c.Calls() {
+		return "no cut-offs, so only auroc and average_precision"
+	}
+	describe := func(effect Effect, s side) string {
+		switch {
+		case !c.Categories:
+			return s.cutoff.String()
+		case !slices.Contains(c.levelEffects, effect):
+			return "none"
+		default:
+			return c.levelNames(func(level int) bool { return c.levelEffects[level] == effect }, "/")
+		}
+	}
+	text := fmt.Sprintf("damaging %s, benign %s", describe(Damaging, c.rule.damaging), describe(Benign, c.rule.benign))
+	if c.Source != "" {
+		text += " (" + c.Source + ")"
+	}
+	return text
+}
+
+// HowToReverse is the remedy for a tool that seems to run the wrong way.
+func (c *Column) HowToReverse() string {
+	switch {
+	case c.Categories:
+		return "check that its levels run from least to most damaging"
+	case c.lower:
+		return fmt.Sprintf("if a higher score is more damaging, use --higher %q", c.Name)
+	default:
+		return fmt.Sprintf("if a lower score is more damaging, use --lower %q", c.Name)
+	}
+}

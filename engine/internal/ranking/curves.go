@@ -1,0 +1,26 @@
+package ranking
+
+import "github.com/biogauge/biogauge/engine/internal/figure"
+
+// Curves returns the ROC and precision-recall curves, or false unless there are variants of both effects.
+func (r Ranking) Curves(subject string) (figure.Curves, bool) {
+	total := r.Total()
+	if total.Damaging == 0 || total.Benign == 0 {
+		return figure.Curves{}, false
+	}
+	roc, precisionRecall := []figure.Point{{}}, []figure.Point(nil)
+	var found, mistaken, recall float64
+	for _, step := range r {
+		found += float64(step.Damaging)
+		mistaken += float64(step.Benign)
+		precision := found / (found + mistaken)
+		// A step's precision holds for all the recall that it adds, so the area is the average precision.
+		precisionRecall = append(precisionRecall, figure.Point{X: recall, Y: precision})
+		recall = found / float64(total.Damaging)
+		if step.Damaging > 0 {
+			precisionRecall = append(precisionRecall, figure.Point{X: recall, Y: precision})
+		}
+		roc = append(roc, figure.Point{X: mistaken / float64(total.Benign), Y: recall})
+	}
+	return figure.Curves{Subject: subject, ROC: figure.Thin(roc), PrecisionRecall: figure.Thin(precisionRecall)}, true
+}
