@@ -2,6 +2,7 @@ package predictor
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/biogauge/biogauge/engine/internal/table"
@@ -13,6 +14,7 @@ type source struct {
 	inExtra bool
 	// numbers says that the table parses the field's plain numbers.
 	numbers bool
+	float32 bool
 }
 
 // layout collects what a scan must read.
@@ -36,8 +38,11 @@ func (l *layout) add(numbers bool, names ...string) (source, error) {
 		return source{index: len(l.extraKeys) - 1, inExtra: true}, err
 	}
 	column, err := l.table.Find(names[max(found, 0)])
+	if err != nil {
+		return source{}, err
+	}
 	l.fields = append(l.fields, table.Field{Column: column, Numbers: numbers})
-	return source{index: len(l.fields) - 1, numbers: numbers}, err
+	return source{index: len(l.fields) - 1, numbers: numbers, float32: l.table.IsFloat32(column)}, nil
 }
 
 // checkExtra refuses a column that was looked for in the Extra field and never met.
@@ -94,4 +99,17 @@ func (c cells) numbers() []float64 {
 		return nil
 	}
 	return c.vector.Numbers
+}
+
+// restoreDecimals gives float32 scores back the short decimals that they were rounded from. Else a
+// score of 0.909 would fall below a cut-off of 0.909. It keeps their order.
+func restoreDecimals(scores []float64) {
+	for i, score := range scores {
+		for _, scale := range [...]float64{1e3, 1e5, 1e7} {
+			if decimal := math.RoundToEven(score*scale) / scale; float32(decimal) == float32(score) {
+				scores[i] = decimal
+				break
+			}
+		}
+	}
 }

@@ -153,6 +153,9 @@ func (r *reader) parse(worker int, chunk *table.Chunk) error {
 		if row, err := cells.readAll(state.values[i], r.tools[i].in(chunk)); err != nil {
 			return r.badCell(chunk, row, cells.tool.Column, err)
 		}
+		if r.tools[i].float32 {
+			restoreDecimals(state.values[i])
+		}
 	}
 	return nil
 }
