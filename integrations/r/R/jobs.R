@@ -21,7 +21,7 @@ score <- function(embeddings, obs, batch = NULL, label = NULL, per_cell = FALSE,
 neighbors <- function(x, k, distance = "euclidean", ...) {
   with_scratch(function(folder) {
     outputs <- list(indices = file.path(folder, "indices.ivecs"), distances = file.path(folder, "distances.fvecs"))
-    run("knn", write_npy(x, file.path(folder, "x.npy")), c(outputs, list(k = k, distance = distance, ...)))
+    run("knn", write_npy(x, file.path(folder, "x.npy")), c(outputs, list(neighbours = k, distance = distance, ...)))
     list(
       indices = read_vecs(outputs$indices, "integer", nrow(x)) + 1L,
       distances = read_vecs(outputs$distances, "double", nrow(x))

@@ -32,7 +32,7 @@ def neighbors(
         run(
             "knn",
             [file],
-            options | {"k": k, "distance": distance, "indices": indices, "distances": distances},
+            options | {"neighbours": k, "distance": distance, "indices": indices, "distances": distances},
         )
         return np.load(indices), np.load(distances)
 
