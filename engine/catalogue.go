@@ -38,10 +38,10 @@ func Metrics(command string) []Metric {
 		return describeAll(agreeMetrics)
 
 	case "bulk":
-		return nil
+		return describeAll(bulkMetrics)
 
 	case "clusters":
-		return nil
+		return describeAll(clusterMetrics)
 
 	case "score":
 		return nil

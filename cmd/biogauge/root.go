@@ -23,9 +23,9 @@ func rootCommand() *cobra.Command {
 
 		// knnCommand(),
 
-		// clustersCommand(),
+		clustersCommand(),
 
-		// bulkCommand(),
+		bulkCommand(),
 
 		agreeCommand(),
 

@@ -18,6 +18,8 @@ func openSource(ctx context.Context, path string, opts Options) (Source, error) 
 		return openNpz(path, opts)
 	case strings.HasSuffix(name, ".fvecs"), strings.HasSuffix(name, ".ivecs"):
 		return openVecs(path)
+	case len(matricesAt(path)) > 0:
+		return openTenX(path, opts)
 
 	default:
 		return openTableSource(ctx, path, opts)

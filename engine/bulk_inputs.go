@@ -1,0 +1,228 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/biogauge/biogauge/engine/internal/bulk"
+	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/table"
+	"github.com/biogauge/biogauge/internal/parallel"
+)
+
+// mainLayer is the name by which Layers picks a file's main matrix.
+const mainLayer = "X"
+
+func (j *bulkJob) open(ctx context.Context, path string, opts dataset.Options) (*dataset.File, error) {
+	file, err := j.openInput(ctx, path, opts)
+	if err == nil {
+		j.files = append(j.files, file)
+	}
+	return file, err
+}
+
+// read opens every input, and settles the labels and genes that they are compared on.
+func (j *bulkJob) read(ctx context.Context) error {
+	if err := j.listInputs(ctx); err != nil {
+		return err
+	}
+	if err := j.markCounts(); err != nil {
+		return err
+	}
+	reference, err := j.openReference(ctx)
+	if err != nil {
+		return err
+	}
+	labelsOf, err := j.labelReader(ctx)
+	if err != nil {
+		return err
+	}
+	for _, input := range j.inputs {
+		layer := input.layer
+		if layer == mainLayer {
+			layer = ""
+		}
+		if input.expression, err = input.file.Expression(ctx, layer); err != nil {
+			return err
+		}
+		if input.cellLabels, err = labelsOf(input); err != nil {
+			return err
+		}
+	}
+	return j.readProfiles(ctx, reference)
+}
+
+func (j *bulkJob) listInputs(ctx context.Context) error {
+	layers, named := j.Layers, map[string]int{}
+	if len(layers) == 0 {
+		layers = []string{mainLayer}
+	}
+	for _, path := range j.Files {
+		named[dataset.BaseName(path)]++
+	}
+	for _, path := range j.Files {
+		file, err := j.open(ctx, path, dataset.Options{})
+		if err != nil {
+			return err
+		}
+		for _, layer := range layers {
+			name := file.Name
+			if named[dataset.BaseName(path)] > 1 {
+				name = path
+			}
+			if len(j.Layers) > 0 && len(j.Files) == 1 {
+				name = layer
+			} else if len(j.Layers) > 0 {
+				name += ":" + layer
+			}
+			if slices.ContainsFunc(j.inputs, func(other *bulkInput) bool { return other.name == name }) {
+				return usagef("the input %q is given twice", name)
+			}
+			j.inputs = append(j.inputs, &bulkInput{name: name, file: file, layer: layer, counts: j.Counts})
+		}
+	}
+	return nil
+}
+
+func (j *bulkJob) markCounts() error {
+	for _, name := range j.CountsIn {
+		var names []string
+		found := false
+		for _, input := range j.inputs {
+			names = append(names, input.name)
+			if slices.Contains([]string{input.name, input.layer, input.file.Name, input.file.Path}, name) {
+				input.counts, found = true, true
+			}
+		}
+		if !found {
+			return usagef("--counts-in names %q, but the inputs are %s", name, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+// labelReader returns a function that gives the labels of an input's cells, in their order.
+func (j *bulkJob) labelReader(ctx context.Context) (func(*bulkInput) (*dataset.Labels, error), error) {
+	if j.Obs == "" {
+		return func(input *bulkInput) (*dataset.Labels, error) { return j.ownLabels(ctx, input) }, nil
+	}
+	obs, err := j.open(ctx, j.Obs, dataset.Options{Columns: []string{j.Label}})
+	if err != nil {
+		return nil, err
+	}
+	labels, err := obs.Labels(ctx, j.Label)
+	if err != nil {
+		return nil, err
+	}
+	rows := dataset.Cells{Path: obs.Path, Count: len(labels[0].Codes)}
+	if rows.IDs, err = obs.IDs(ctx); err != nil {
+		return nil, err
+	}
+	return func(input *bulkInput) (*dataset.Labels, error) {
+		ids, err := input.expression.IDs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		matching, err := dataset.MatchCells(dataset.Cells{Path: input.file.Path, Count: input.expression.Cells(), IDs: ids}, rows)
+		if err != nil {
+			if slices.ContainsFunc(rows.IDs[:min(10, len(rows.IDs))], func(id string) bool { return slices.Contains(input.expression.Genes(), id) }) {
+				err = fmt.Errorf("%s has a row for each cell; transpose it, so that genes are rows and cells are columns", input.file.Path)
+			}
+			return nil, err
+		}
+		j.result.Parameters["matched_by"] = matching.By
+		j.result.warnOnce(matching.Warnings...)
+		taken := labels[0].Take(matching.Rows)
+		j.warnOfMissingLabels(input, taken, len(matching.Rows)-matching.Matched)
+		return taken, nil
+	}, nil
+}
+
+func (j *bulkJob) ownLabels(ctx context.Context, input *bulkInput) (*dataset.Labels, error) {
+	labels, err := input.file.Labels(ctx, j.Label)
+	if err != nil {
+		return nil, fmt.Errorf("without --obs, the labels must be with the cells: %w", err)
+	}
+	if len(labels[0].Codes) != input.expression.Cells() {
+		return nil, fmt.Errorf("%s has %d cells but %d labels; give a table of labels with --obs",
+			input.file.Path, input.expression.Cells(), len(labels[0].Codes))
+	}
+	j.warnOfMissingLabels(input, labels[0], 0)
+	return labels[0], nil
+}
+
+// warnOfMissingLabels passes over the unmatched cells, which have a warning of their own.
+func (j *bulkJob) warnOfMissingLabels(input *bulkInput, labels *dataset.Labels, unmatched int) {
+	missing := -unmatched
+	for _, code := range labels.Codes {
+		if code < 0 {
+			missing++
+		}
+	}
+	if missing > 0 {
+		j.result.warnOnce(fmt.Sprintf("%d cells of %s have no value in %q and are left out", missing, input.file.Path, labels.Column))
+	}
+}
+
+// stream passes an input's cells through a scorer.
+func (j *bulkJob) stream(ctx context.Context, input *bulkInput) (*bulk.Scorer, error) {
+	profileOf := make([]int32, len(input.cellLabels.Names)+1) // shifted by one, for a missing label
+	profileOf[0] = -1
+	for code, name := range input.cellLabels.Names {
+		profileOf[code+1] = int32(slices.Index(j.labels, name))
+	}
+	scorer := bulk.NewScorer(j.profiles, bulk.Options{
+		Shared: input.genes.Positions(j.genes), Counts: input.counts, PerCell: j.wants(cellSpearmanMetric), Threads: j.Threads,
+	})
+	meter := parallel.NewMeter(int64(input.expression.Cells()), j.stage("correlating "+input.name))
+	var labels []int32
+	whole, largest := true, 0.0
+	err := input.expression.Stream(ctx, func(block *dataset.CellBlock) error {
+		labels = labels[:0]
+		for _, code := range input.cellLabels.Codes[block.First:][:block.Cells()] {
+			labels = append(labels, profileOf[code+1])
+		}
+		for i := 0; !input.counts && whole && i < len(block.Values); i++ {
+			whole, largest = block.Values[i] == math.Trunc(block.Values[i]), max(largest, block.Values[i])
+		}
+		err := scorer.Add(ctx, bulk.Block{Labels: labels, Starts: block.Starts, Genes: block.Genes, Values: block.Values})
+		if bad, ok := errors.AsType[*bulk.ValueError](err); ok {
+			return input.badValue(ctx, block.First+bad.Cell, bad)
+		}
+		meter.Add(int64(block.Cells()))
+		return err
+	})
+	// Logs of counts per 10,000 stay under 14.
+	if whole && largest > 20 {
+		j.result.warnf("%s holds whole numbers up to %.0f and is used as it is; if they are raw counts, give --counts or --counts-in", input.name, largest)
+	}
+	return scorer, err
+}
+
+func (in *bulkInput) badValue(ctx context.Context, cell int, bad *bulk.ValueError) error {
+	place := fmt.Sprintf("cell %d", cell+1)
+	if ids, err := in.expression.IDs(ctx); err == nil && ids != nil {
+		place = fmt.Sprintf("cell %q", ids[cell])
+	}
+	if in.layer != mainLayer {
+		place += " of layer " + in.layer
+	}
+	remedy := "expression must be a finite number, so fill it in or remove the gene"
+	if bad.Value < 0 && in.counts {
+		remedy = "a count cannot be negative, so if the values are already normalised, leave this input out of --counts and --counts-in"
+	}
+	return fmt.Errorf("%s: %s has %v for gene %q; %s", in.file.Path, place, bad.Value, in.genes.Names()[bad.Gene], remedy)
+}
+
+// someNames lists the first few names, for a message.
+func someNames(names []string) string {
+	const most = 3
+	if len(names) > most {
+		return table.ListNames(names[:most]) + " ..."
+	}
+	return table.ListNames(names)
+}

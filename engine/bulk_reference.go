@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/biogauge/biogauge/engine/internal/bulk"
+	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/memory"
+	"github.com/biogauge/biogauge/engine/internal/table"
+)
+
+// bytesPerProfileGene estimates what one gene of one label costs, in the profile and in each input.
+const bytesPerProfileGene = 40
+
+// bulkReference is the table of bulk profiles, read as expression whose cells are the labels.
+type bulkReference struct {
+	dataset.Expression
+	path    string
+	columns []string
+	genes   *bulk.GeneIndex
+}
+
+func (j *bulkJob) openReference(ctx context.Context) (*bulkReference, error) {
+	file, err := j.open(ctx, j.Bulk, dataset.Options{})
+	if err != nil {
+		return nil, err
+	}
+	reference := &bulkReference{path: file.Path}
+	if reference.Expression, err = file.Expression(ctx, ""); err != nil {
+		return nil, err
+	}
+	if reference.columns, err = reference.IDs(ctx); err != nil {
+		return nil, err
+	}
+	reference.genes = bulk.IndexGenes(reference.Genes())
+	return reference, nil
+}
+
+func (j *bulkJob) readProfiles(ctx context.Context, reference *bulkReference) error {
+	columns, err := j.matchLabels(reference)
+	if err != nil {
+		return err
+	}
+	if err := j.matchGenes(reference); err != nil {
+		return err
+	}
+	estimate := memory.Product(int64(len(j.labels)), int64(len(j.genes)), int64(len(j.inputs)+1), bytesPerProfileGene)
+	if err := memory.Check(fmt.Sprintf("comparing %d labels on %d genes", len(j.labels), len(j.genes)), estimate, j.MaxMemory); err != nil {
+		return err
+	}
+	j.profiles = make([]*bulk.Profile, len(j.labels))
+	positions := reference.genes.Positions(j.genes)
+	return reference.Stream(ctx, func(block *dataset.CellBlock) (err error) {
+		for label, column := range columns {
+			if at := column - block.First; at >= 0 && at < block.Cells() && err == nil {
+				dense := make([]float64, len(j.genes))
+				for i := block.Starts[at]; i < block.Starts[at+1]; i++ {
+					if gene := positions[block.Genes[i]]; gene >= 0 {
+						dense[gene] = block.Values[i]
+					}
+				}
+				j.profiles[label], err = bulk.NewProfile(ctx, dense)
+			}
+		}
+		return err
+	})
+}
+
+// matchLabels sets j.labels, and returns each one's column of the reference.
+func (j *bulkJob) matchLabels(reference *bulkReference) ([]int, error) {
+	var names, unmatched []string
+	for _, input := range j.inputs {
+		names = append(names, input.cellLabels.Names...)
+	}
+	slices.SortFunc(names, dataset.CompareLabels)
+	var columns []int
+	for _, name := range slices.Compact(names) {
+		switch found := reference.columnsNamed(name); len(found) {
+		case 0:
+			unmatched = append(unmatched, name)
+		case 1:
+			j.labels, columns = append(j.labels, name), append(columns, found[0])
+		default:
+			return nil, fmt.Errorf("%s has %d columns for the label %q; sum or average the replicates into one", reference.path, len(found), name)
+		}
+	}
+	if len(columns) == 0 {
+		return nil, fmt.Errorf("no column of %s is named after a label; its columns are %s, and the labels in %q are %s",
+			reference.path, table.ListNames(reference.columns), j.Label, table.ListNames(unmatched))
+	}
+	if len(unmatched) > 0 {
+		j.result.warnf("%s has no column for these labels, whose cells are left out: %s", reference.path, table.ListNames(unmatched))
+	}
+	unused := slices.Clone(reference.columns)
+	for _, column := range columns {
+		unused[column] = ""
+	}
+	if listed := table.ListNames(unused); listed != "" {
+		j.result.warnf("no cell has these labels, so their columns of %s are not used: %s", reference.path, listed)
+	}
+	return columns, nil
+}
+
+// columnsNamed returns the columns with the name, or else those that differ only in case or spacing.
+func (r *bulkReference) columnsNamed(name string) []int {
+	var exact, loose []int
+	folded := table.Fold(name)
+	for i, column := range r.columns {
+		if column == name {
+			exact = append(exact, i)
+		} else if table.Fold(column) == folded {
+			loose = append(loose, i)
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	return loose
+}
+
+// matchGenes sets j.genes and each input's index of genes.
+func (j *bulkJob) matchGenes(reference *bulkReference) error {
+	j.genes = reference.genes.Among(reference.Genes())
+	j.warnOfRepeatedGenes(reference.path, reference.genes)
+	for _, input := range j.inputs {
+		input.genes = reference.indexGenesOf(input.expression)
+		j.warnOfRepeatedGenes(input.file.Path, input.genes)
+		recased := reference.recasedGenes(input.genes.Names())
+		if len(recased) > 0 {
+			j.result.warnOnce(fmt.Sprintf("%d genes of %s (%s) are in %s only in another letter case, and are left out",
+				len(recased), input.file.Path, someNames(recased), reference.path))
+		}
+		if j.genes = input.genes.Among(j.genes); len(j.genes) < 2 {
+			remedy := "name the genes the same way in every file"
+			if len(recased) > 0 {
+				remedy = fmt.Sprintf("%d differ only in letter case, so %s", len(recased), remedy)
+			}
+			return fmt.Errorf("%s (%s) shares %d genes with %s (%s) and the inputs before it; %s", input.file.Path,
+				someNames(input.genes.Names()), len(j.genes), reference.path, someNames(reference.Genes()), remedy)
+		}
+	}
+	assumption := fmt.Sprintf("%d genes are compared, of %d in %s", len(j.genes), len(reference.Genes()), reference.path)
+	for _, input := range j.inputs {
+		assumption += fmt.Sprintf(", %d in %s", len(input.genes.Names()), input.name)
+	}
+	j.result.Parameters["assumptions"] = []string{assumption}
+	return nil
+}
+
+// indexGenesOf goes by an input's gene ids, where it has both ids and symbols and the ids match better.
+func (r *bulkReference) indexGenesOf(expression dataset.Expression) *bulk.GeneIndex {
+	names := expression.Genes()
+	if both, ok := expression.(interface{ GeneIDs() []string }); ok && len(r.genes.Among(both.GeneIDs())) > len(r.genes.Among(names)) {
+		names = both.GeneIDs()
+	}
+	return bulk.IndexGenes(names)
+}
+
+// recasedGenes lists the names that the reference has only in another letter case. They are not
+// matched, since case tells genes apart in the fly, and mouse symbols from human ones.
+func (r *bulkReference) recasedGenes(names []string) []string {
+	exact, folded := map[string]bool{}, map[string]bool{}
+	for _, name := range r.Genes() {
+		exact[name], folded[table.Fold(name)] = true, true
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return exact[name] || !folded[table.Fold(name)] })
+}
+
+func (j *bulkJob) warnOfRepeatedGenes(path string, genes *bulk.GeneIndex) {
+	if len(genes.Repeated) > 0 {
+		j.result.warnOnce(fmt.Sprintf("%d genes occur more than once in %s (%s), and are left out", len(genes.Repeated), path, someNames(genes.Repeated)))
+	}
+}

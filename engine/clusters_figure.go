@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/figure"
+)
+
+func contingencyFigure(c *clustering, truthNames []string) figure.Contingency {
+	rowSizes, columnSizes := map[int32]int64{}, map[int32]int64{}
+	for cell := range c.table.Cells() {
+		rowSizes[cell.Truth] += cell.Count
+		columnSizes[cell.Predicted] += cell.Count
+	}
+	rows, rowAt := largestClasses(rowSizes, truthNames)
+	columns, columnAt := largestClasses(columnSizes, c.names)
+	counts := make([]int64, len(rows)*len(columns))
+	for cell := range c.table.Cells() {
+		row, hasRow := rowAt[cell.Truth]
+		if column, hasColumn := columnAt[cell.Predicted]; hasRow && hasColumn {
+			counts[row*len(columns)+column] = cell.Count
+		}
+	}
+	return figure.Contingency{
+		Subject: c.column, Rows: rows, Columns: columns, Counts: counts,
+		OmittedRows: len(rowSizes) - len(rows), OmittedColumns: len(columnSizes) - len(columns),
+	}
+}
+
+// largestClasses picks the classes that a figure has room for. It returns their names in order,
+// and where each one's code is among them.
+func largestClasses(sizes map[int32]int64, names []string) (kept []string, at map[int32]int) {
+	codes := slices.SortedFunc(maps.Keys(sizes), func(a, b int32) int {
+		return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b))
+	})
+	codes = codes[:min(len(codes), figure.MaxClasses)]
+	slices.SortFunc(codes, func(a, b int32) int { return dataset.CompareLabels(names[a], names[b]) })
+	at = map[int32]int{}
+	for i, code := range codes {
+		kept, at[code] = append(kept, names[code]), i
+	}
+	return kept, at
+}
