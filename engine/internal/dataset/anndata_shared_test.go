@@ -16,7 +16,9 @@ func TestAnnDataAgreesWithOtherFormats(t *testing.T) {
 	if _, err := os.Stat(oneDataSet); err != nil {
 		t.Skip("the folder of one data set in every format is absent:", oneDataSet)
 	}
-	open := func(t *testing.T, name string) *File { return openAnnDataForTest(t, filepath.Join(oneDataSet, name), Options{}) }
+	open := func(t *testing.T, name string) *File {
+		return openAnnDataForTest(t, filepath.Join(oneDataSet, name), Options{})
+	}
 	want, err := open(t, "X_pca.npy").Embedding(t.Context(), "")
 	if err != nil {
 		t.Fatal(err)

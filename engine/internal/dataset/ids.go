@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/biogauge/biogauge/engine/internal/table"
@@ -164,7 +165,21 @@ func Match(ctx context.Context, file *File, rows int, obs *File) (*Matching, err
 		}
 	}
 	labelled.Count = int(columns.Rows)
-	return MatchCells(cells, labelled)
+	m, err := MatchCells(cells, labelled)
+	if err == nil && m.By == "position" && file != obs && file.ids != nil && obs.hasOtherText() {
+		m.Warnings = append(m.Warnings, fmt.Sprintf(
+			"%s has cell ids but they were not found in %s, so cells are matched by position; if a column holds them, name it with --id",
+			file.Path, obs.Path))
+	}
+	return m, err
+}
+
+// hasOtherText reports whether the table has a text column that was not asked for, and so may be ids.
+func (f *File) hasOtherText() bool {
+	return slices.ContainsFunc(f.table.Columns, func(column table.Column) bool {
+		return column.Kind == table.Text &&
+			!slices.ContainsFunc(f.opts.Columns, func(name string) bool { return table.Fold(name) == table.Fold(column.Name) })
+	})
 }
 
 func idsOfBoth(ctx context.Context, a, b *File) (aIDs, bIDs []string, err error) {

@@ -54,6 +54,8 @@ const (
 	widestUnit = 1 << 50
 	// sampleRows is enough to judge a spread, which only has to be right within a small factor.
 	sampleRows = 1024
+	// medianRows bounds the sort of a column that may be centred.
+	medianRows = 1 << 15
 )
 
 // Narrow turns float64 rows into a Matrix. Most input is just rounded. A column whose
@@ -71,7 +73,7 @@ func narrowBlocks(blocks [][]float64, rows, dims int) *Matrix {
 		column := finiteColumn(blocks, dims, d, max(1, rows/sampleRows))
 		centre, spread := centreAndSpread(column)
 		if math.Abs(centre) > largeOffset*spread {
-			column = finiteColumn(blocks, dims, d, 1)
+			column = finiteColumn(blocks, dims, d, max(1, rows/medianRows))
 			centre, spread = centreAndSpread(column)
 			if needsCentring(column, centre, spread) {
 				offsets[d], m.Offset = centre, offsets
@@ -82,7 +84,7 @@ func narrowBlocks(blocks [][]float64, rows, dims int) *Matrix {
 	if unit > widestUnit || unit > 0 && unit < 1.0/widestUnit {
 		m.Scale = powerOfTwoNear(unit)
 		for d := range dims { // a constant column must not overflow when the others are scaled up
-			if centre, spread := centreAndSpread(finiteColumn(blocks, dims, d, 1)); math.Abs(centre) > largeOffset*spread {
+			if centre, spread := centreAndSpread(finiteColumn(blocks, dims, d, max(1, rows/medianRows))); math.Abs(centre) > largeOffset*spread {
 				offsets[d], m.Offset = centre, offsets
 			}
 		}

@@ -161,12 +161,7 @@ func (r *reading) guessHeader() int {
 		if cells > most {
 			header, most = i, cells
 		}
-		// One cell is a title more often than the header of a single column with row names.
-		if cells >= used-1 && (cells > 1 || used == 1 || row.cells[0] == "" || i == len(r.records)-1 || !isAllNames(r.records[i+1])) {
-			header = i
-			break
-		}
-		if cells >= used-1 && r.shortHeader(row, r.records[i+1:]) && isRowNumber(r.records[i+1].cells[0]) {
+		if cells >= used-1 && (cells > 1 || used == 1 || r.headsOneColumn(i)) {
 			header = i
 			break
 		}
@@ -185,7 +180,11 @@ func (r *reading) guessHeader() int {
 	return header
 }
 
-func isAllNames(row record) bool { return !slices.ContainsFunc(row.cells, looksNumeric) }
+// headsOneColumn tells the header of one column with row names from a title, which is likelier.
+func (r *reading) headsOneColumn(i int) bool {
+	row, body := r.records[i], r.records[i+1:]
+	return row.cells[0] == "" || r.shortHeader(row, body) && slices.ContainsFunc(body[0].cells, looksNumeric)
+}
 
 func isRowNumber(cell string) bool { return cell == "0" || cell == "1" }
 
@@ -208,6 +207,9 @@ func (r *reading) shortHeader(header record, body []record) bool {
 	}
 	seen, lastUsed, full := map[string]bool{}, false, 0
 	for _, row := range body {
+		if strings.ContainsAny(row.cells[0], ".,") && looksNumeric(row.cells[0]) && len(header.cells) == 1 {
+			return false // a title above two columns of numbers
+		}
 		if seen[row.cells[0]] = true; row.cell(r.width-1) != "" {
 			lastUsed = true
 			full++

@@ -177,6 +177,8 @@ func (t *Table) IDColumn(id string) (int, error) {
 		column = slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name != "" || c.Kind != Empty })
 		if column >= 0 && !IsUsualID(t.Columns[column].Name) {
 			column = -1
+		} else if t.countsRowsBeforeIDs(column) && !slices.Contains(wanted, column+1) {
+			column++
 		}
 	}
 	if column < 0 && len(wanted) == 0 {
@@ -186,6 +188,15 @@ func (t *Table) IDColumn(id string) (int, error) {
 		return -1, nil
 	}
 	return column, nil
+}
+
+// countsRowsBeforeIDs is for the row numbers that R and pandas write in front of a column of ids.
+func (t *Table) countsRowsBeforeIDs(column int) bool {
+	if column < 0 || column+1 == len(t.Columns) {
+		return false
+	}
+	numbers, next := t.Columns[column], t.Columns[column+1]
+	return numbers.Name == "" && numbers.Kind == Number && next.Kind == Text && IsUsualID(next.Name)
 }
 
 func (t *Table) onlyTextColumn() int {

@@ -68,7 +68,7 @@ func (s *textSource) start(ctx context.Context, t *Table, sheet bool) (err error
 	rows := float64(bytes.Count(s.unread, newline))
 	if !whole {
 		used := float64(s.first.consumed())
-		if s.first.Reader == s.first.packed {
+		if s.first.Reader == s.first.packed { // plain text has one buffer, not two
 			used += float64(s.first.Buffered())
 		}
 		rows *= float64(s.size) / used * float64(len(head)+s.first.Buffered()) / float64(len(head))
