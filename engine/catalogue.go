@@ -44,7 +44,7 @@ func Metrics(command string) []Metric {
 		return describeAll(clusterMetrics)
 
 	case "score":
-		return nil
+		return describeAll(scoreCatalogue)
 
 	default:
 		return nil

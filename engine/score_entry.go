@@ -74,10 +74,13 @@ type taskInput struct {
 
 	points []float32 // nil where the task has neighbours
 	dims   int
+	// The file's coordinate is (points[i*dims+d] + offset[d]) * scale. offset is nil where it is zero.
+	offset []float64
+	scale  float64
 	// graph has K = min(k, all cells). Within a label, its indices count that label's
 	// cells, and a neighbour from another label has the index -1 and its true distance.
 	graph *knn.Graph
-	// cellName names the i-th cell of the input, for messages.
+	// cellName names the i-th cell of the input for messages, such as "cell 7".
 	cellName func(i int) string
 }
 
@@ -130,6 +133,7 @@ func undefinedBecause(format string, args ...any) finding {
 func (f finding) defined() bool { return !math.IsNaN(f.Value) }
 
 // cellStatistic names one value that the neighbourhood pass finds for every cell.
+// Partial files store these numbers, so a change here needs a new version of their format.
 type cellStatistic uint8
 
 const (
@@ -142,6 +146,7 @@ const (
 	positive
 	truePositive
 	truePositiveGlobal
+	withinLabelLISI
 	cellStatistics
 )
 

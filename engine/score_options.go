@@ -32,6 +32,9 @@ type ScoreOptions struct {
 	Baseline bool
 	ScoreParameters
 	ScoreOutputs
+
+	// Shard, if set, asks for one part of the work.
+	Shard Shard
 }
 
 // ScoreParameters are the constants in the metrics' definitions. Zero values are the defaults.

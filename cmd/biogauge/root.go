@@ -19,9 +19,9 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		// scoreCommand(),
+		scoreCommand(),
 
-		// knnCommand(),
+		knnCommand(),
 
 		clustersCommand(),
 
@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 
 		// inspectCommand(),
 
-		// mergeCommand(),
+		mergeCommand(),
 
 		versionCommand(),
 	)

@@ -1,0 +1,280 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/memory"
+	"github.com/biogauge/biogauge/engine/internal/npy"
+	"github.com/biogauge/biogauge/engine/internal/partial"
+	"github.com/biogauge/biogauge/engine/internal/vecs"
+	"github.com/biogauge/biogauge/internal/atomicfile"
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/knn"
+)
+
+// KNNOptions say what KNN reads and writes.
+type KNNOptions struct {
+	Settings
+
+	// File holds the embedding, and Embedding chooses among several.
+	File, Embedding string
+	// K is the number of neighbours, counting the cell itself.
+	K        int
+	Distance knn.Distance
+	// Indices and Distances name the files to write; one may be empty.
+	// The extension picks the format: .npy, .tsv, or .ivecs and .fvecs.
+	Indices, Distances string
+
+	// Shard, if set, asks for one part of the work, in place of those files.
+	Shard Shard
+}
+
+// KNN writes the exact neighbour graph of an embedding: for each cell, K row numbers
+// from 0 and K distances, itself first. Its Result has warnings but no rows.
+func KNN(ctx context.Context, opts KNNOptions) (*Result, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	set, err := kernels.Choose(opts.Kernel)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	var file *dataset.File
+	var matrix *dataset.Matrix
+	err = runStage(opts.Settings, "reading", func(progress progressFunc) error {
+		options := opts.readOptions(progress)
+		if opts.Embedding != "" {
+			options.Embeddings = []string{opts.Embedding}
+		}
+		if file, err = dataset.Open(ctx, opts.File, options); err != nil {
+			return err
+		}
+		matrix, err = opts.read(ctx, file)
+		return err
+	})
+	if file != nil {
+		defer file.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	graph, err := opts.search(ctx, file, matrix)
+	if err != nil {
+		return nil, err
+	}
+	result := newResult("knn")
+	result.Warnings = append(result.Warnings, file.Warnings...)
+	if graph.K < opts.K {
+		result.warnf("%s", fewerCells(graph.K, opts.K))
+	}
+	if opts.Shard.given() {
+		return result, opts.writeShard(matrix, graph, set.Name, result.Warnings)
+	}
+	return result, graphFiles{opts.Indices, opts.Distances}.write(ctx, opts.Settings, graph, result)
+}
+
+func (o KNNOptions) check() error {
+	switch {
+	case o.K < 1 || o.K > knn.MaxK:
+		return usagef("-k is %d, and must be from 1 to %d", o.K, knn.MaxK)
+	case !o.Shard.given():
+		return graphFiles{o.Indices, o.Distances}.check()
+	case o.Indices != "" || o.Distances != "":
+		return usagef("a shard has only some of the rows; give --indices and --distances to merge")
+	}
+	return o.Shard.check()
+}
+
+func (o KNNOptions) read(ctx context.Context, file *dataset.File) (*dataset.Matrix, error) {
+	shapes, err := file.Embeddings()
+	if err != nil {
+		return nil, err
+	}
+	at := dataset.FindEmbedding(shapes, o.Embedding)
+	if o.Embedding == "" && len(shapes) == 1 {
+		at = 0
+	}
+	if at < 0 {
+		return nil, file.NoEmbedding(o.Embedding)
+	}
+	shape := shapes[at]
+	cells, dims := float64(shape.Rows), float64(shape.Dims)
+	estimate := max(float64(shape.Bytes()), 4*cells*dims+searchBytes(cells/float64(max(1, o.Shard.Of)), cells, dims, float64(o.K)))
+	what := fmt.Sprintf("finding %d neighbours in %s (about %d cells x %d)", o.K, shape.Name, shape.Rows, shape.Dims)
+	if err := memory.Check(what, int64(min(estimate, 1<<62)), o.MaxMemory); err != nil {
+		return nil, err
+	}
+	return file.Embedding(ctx, shape.Name)
+}
+
+// shardRows is the run of rows whose neighbours a shard finds.
+func shardRows(number, shards, cells int) (start, end int) {
+	return (number - 1) * cells / shards, number * cells / shards
+}
+
+func (o KNNOptions) search(ctx context.Context, file *dataset.File, matrix *dataset.Matrix) (graph *knn.Graph, err error) {
+	options, points := knn.Options{Distance: o.Distance, Threads: o.Threads, Kernel: o.Kernel}, matrix.Values
+	if o.Distance == knn.Cosine {
+		points = matrix.Uncentred()
+	}
+	if o.Shard.Of > 1 {
+		start, end := shardRows(o.Shard.Number, o.Shard.Of, matrix.Rows)
+		if options.Queries = allRows(end)[start:]; start == end {
+			return &knn.Graph{K: min(o.K, matrix.Rows)}, nil
+		}
+	}
+	releaseMemory(matrix.Rows)
+	err = runStage(o.Settings, "neighbours", func(progress progressFunc) error {
+		options.Progress = progress
+		graph, err = knn.Search(ctx, points, matrix.Dims, o.K, options)
+		return err
+	})
+	if fault := new(knn.RowError); errors.As(err, &fault) {
+		return nil, fmt.Errorf("%s: in %s, %s: %w; remove the cell", file.Path, matrix.Name, file.CellName(ctx, fault.Row), fault.Err)
+	}
+	if err == nil && o.Distance == knn.Euclidean && matrix.Scale != 1 {
+		for i, distance := range graph.Distances {
+			graph.Distances[i] = float32(float64(distance) * matrix.Scale)
+		}
+	}
+	return graph, err
+}
+
+// writeShard writes three sections: the warnings, the indices and the distances.
+func (o KNNOptions) writeShard(matrix *dataset.Matrix, graph *knn.Graph, kernel string, warnings []string) error {
+	header := o.Shard.header("knn", kernel)
+	header.Options = fmt.Sprintf("K:%d Cosine:%t", o.K, o.Distance == knn.Cosine)
+	header.Input = partial.Fingerprint(partial.FingerprintText(0, matrix.Offset, matrix.Scale), matrix.Values)
+	header.Cells, header.K = matrix.Rows, graph.K
+	file, err := partial.Create(o.Shard.Output, header)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := file.Encode(warnings); err != nil {
+		return err
+	}
+	partial.WriteArray(file, graph.Indices)
+	partial.WriteArray(file, graph.Distances)
+	return file.Commit()
+}
+
+func mergeKNN(ctx context.Context, opts MergeOptions, parts partial.Set) (*Result, error) {
+	files, cells, k := graphFiles{opts.Indices, opts.Distances}, parts[0].Cells, parts[0].K
+	if opts.PerCell != "" || opts.Figures {
+		return nil, usagef("%s is a shard of knn, which has no scores for --per-cell or --report", parts[0].Path)
+	}
+	if err := files.check(); err != nil {
+		return nil, err
+	}
+	if cells < 1 || k < 1 {
+		return nil, parts[0].Damaged()
+	}
+	if err := memory.Check("merging the graph", memory.Product(8, int64(cells), int64(k)), opts.MaxMemory); err != nil {
+		return nil, err
+	}
+	result := newResult("knn")
+	graph := &knn.Graph{K: k, Indices: make([]int32, cells*k), Distances: make([]float32, cells*k)}
+	for _, part := range parts {
+		start, end := shardRows(part.Shard, part.Shards, cells)
+		err := cmp.Or(ctx.Err(), part.Decode(&result.Warnings),
+			partial.ReadArray(part, graph.Indices[start*k:end*k]), partial.ReadArray(part, graph.Distances[start*k:end*k]))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return result, files.write(ctx, opts.Settings, graph, result)
+}
+
+// graphFiles name the two outputs of a search.
+type graphFiles struct{ indices, distances string }
+
+func (f graphFiles) check() error {
+	if f.indices == f.distances {
+		return usagef("name the graph's two files with --indices and --distances")
+	}
+	for _, output := range [][3]string{{"--indices", f.indices, ".ivecs"}, {"--distances", f.distances, ".fvecs"}} {
+		flag, path, vectors := output[0], output[1], output[2]
+		if path != "" && !slices.Contains([]string{".npy", ".tsv", vectors}, strings.ToLower(filepath.Ext(path))) {
+			return usagef("%s %s: the extension picks the format, and must be .npy, %s or .tsv", flag, path, vectors)
+		}
+	}
+	return nil
+}
+
+// write replaces neither file until both are complete, so that they always belong together.
+func (f graphFiles) write(ctx context.Context, settings Settings, graph *knn.Graph, result *Result) error {
+	identical := 0
+	for at := 1; graph.K > 1 && at < len(graph.Distances); at += graph.K {
+		if graph.Distances[at] == 0 {
+			identical++
+		}
+	}
+	if identical > 0 {
+		result.warnf("%d cells are at distance 0 from another cell; equally near neighbours are taken in row order", identical)
+	}
+	return runStage(settings, "writing", func(progressFunc) error {
+		var written []*atomicfile.File
+		for _, path := range []string{f.indices, f.distances} {
+			if path == "" {
+				continue
+			}
+			file, err := atomicfile.Create(path)
+			if err != nil {
+				return err
+			}
+			defer file.Discard()
+			if path == f.indices {
+				err = writeMatrix(file, path, graph.Indices, graph.K)
+			} else {
+				err = writeMatrix(file, path, graph.Distances, graph.K)
+			}
+			if err := cmp.Or(err, file.Flush(), ctx.Err()); err != nil {
+				return err
+			}
+			written = append(written, file)
+		}
+		for _, file := range written {
+			if err := file.Commit(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func writeMatrix[T int32 | float32](w io.Writer, path string, values []T, columns int) error {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".npy":
+		return npy.Write(w, values, len(values)/columns, columns)
+	case ".ivecs", ".fvecs":
+		return vecs.Write(w, values, columns)
+	}
+	var line []byte
+	_, whole := any(values).([]int32)
+	for row := range slices.Chunk(values, columns) {
+		line = line[:0]
+		for _, value := range row {
+			if whole {
+				line = strconv.AppendInt(line, int64(value), 10)
+			} else {
+				line = strconv.AppendFloat(line, float64(value), 'g', -1, 32)
+			}
+			line = append(line, '\t')
+		}
+		line[len(line)-1] = '\n'
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+package engine
+
+var scibMetrics []scoreMetric
