@@ -1,39 +1,22 @@
 package main
 
 import (
-	"math"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-)
 
-const (
-	// lowestExponent has an exponent field of zero, so that its power of two is exactly 0.
-	lowestExponent = -127
-	// Adding roundingBias rounds to a whole number, and leaves its exponent field in the low bits.
-	roundingBias = 3<<22 + 127
+	"github.com/biogauge/biogauge/internal/kernels/gen/internal/exp2"
 )
-
-// exp2Series is the Taylor series of (2^f - 1)/f, highest power first. It is within 1e-8 for |f| <= 1/2.
-func exp2Series() []float32 {
-	series, term := make([]float32, 7), 1.0
-	for power := 1; power <= len(series); power++ {
-		term *= math.Ln2 / float64(power)
-		series[len(series)-power] = float32(term)
-	}
-	return series
-}
 
 // exp2 splits 2^x, for x <= 0, into whole * (1 + x). It overwrites x and returns whole.
 func (s isa) exp2(x reg.VecVirtual) reg.VecVirtual {
 	whole, rounded := s.vector(), s.vector()
-	build.VMAXPS(constants[lowestExponent], x, x)
-	build.VADDPS(constants[roundingBias], x, whole)
-	build.VSUBPS(constants[roundingBias], whole, rounded)
+	build.VMAXPS(constants[exp2.Lowest], x, x)
+	build.VADDPS(constants[exp2.RoundingBias], x, whole)
+	build.VSUBPS(constants[exp2.RoundingBias], whole, rounded)
 	build.VSUBPS(rounded, x, x)
 	build.VPSLLD(operand.U8(23), whole, whole)
-	series := exp2Series()
+	series := exp2.Series()
 	sum := s.load(constants[series[0]])
 	for _, coefficient := range series[1:] {
 		build.VFMADD213PS(constants[coefficient], x, sum)
@@ -84,7 +67,7 @@ func (s isa) softmin() {
 		for offset := 0; offset < 64; offset += s.bytes() {
 			exponent, weight := s.vector(), s.vector()
 			build.VMULPS(gaps.Offset(offset), rate, exponent)
-			build.VMAXPS(constants[lowestExponent], exponent, exponent)
+			build.VMAXPS(constants[exp2.Lowest], exponent, exponent)
 			build.VMOVUPS(exponent, weight)
 			whole := s.exp2(weight)
 			build.VFMADD213PS(whole, whole, weight)

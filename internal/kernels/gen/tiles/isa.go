@@ -7,6 +7,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/biogauge/biogauge/internal/kernels/gen/internal/exp2"
 )
 
 // isa is a vector instruction set, and the width of its tile.
@@ -83,7 +85,7 @@ func finish() {
 
 // constants holds the vectors declared so far. Declaring one ends the current
 // function in avo, so all are declared before any kernel.
-var constants = declare(append(exp2Series(), 0.5, 1, 3, lowestExponent, roundingBias))
+var constants = declare(append(exp2.Series(), 0.5, 1, 3, exp2.Lowest, exp2.RoundingBias))
 
 func declare(values []float32) map[float32]operand.Mem {
 	table := map[float32]operand.Mem{}

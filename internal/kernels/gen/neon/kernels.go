@@ -1,0 +1,218 @@
+package main
+
+import "github.com/biogauge/biogauge/internal/kernels/gen/internal/exp2"
+
+// A tile is 6 rows of 4 vectors, in V0 to V23. The rest of the registers are scratch.
+const (
+	tileRows, vectors = 6, 4
+	scratch           = tileRows * vectors
+	bitWeights        = 31 // byte i holds 1 << i%8
+)
+
+var constants = append([]float32{exp2.Lowest, exp2.RoundingBias, 1}, exp2.Series()...)
+
+func acc(row, vector int) int { return vectors*row + vector }
+
+// sweep emits the loop over panels. R0 to R5 hold the rows, panels, depth, count,
+// row terms and column terms; each accumulator starts as its row's term plus its column's.
+func sweep(adjust, consume func()) {
+	repeat("panel", "R3", func() {
+		emit("VLD1.P 64(R5), %s", four(scratch))
+		for r := range tileRows {
+			broadcast(scratch+4, "R4", r)
+			for v := range vectors {
+				fadd.three(acc(r, v), scratch+v, scratch+4)
+			}
+		}
+		adjust()
+		emit("MOVD R0, R10")
+		emit("MOVD R2, R11")
+		repeat("step", "R11", func() {
+			emit("VLD1.P 64(R1), %s", four(scratch))
+			emit("FMOVQ.P 16(R10), F%d", scratch+4)
+			emit("FMOVD.P 8(R10), F%d", scratch+5)
+			for r := range tileRows {
+				for v := range vectors {
+					fmlaLane(acc(r, v), scratch+v, scratch+4+r/4, r%4)
+				}
+			}
+		})
+		consume()
+	})
+}
+
+// compare leaves in R13 a bit for each of the row's accumulators that reaches its second term.
+func compare(row int, zeroOthers bool) {
+	broadcast(scratch+4, "R4", tileRows+row)
+	for v := range vectors {
+		fcmge.three(scratch+v, acc(row, v), scratch+4)
+		if zeroOthers {
+			emit("VAND V%d.B16, V%d.B16, V%[2]d.B16", scratch+v, acc(row, v))
+		}
+	}
+	emit("VUZP1 V%d.H8, V%d.H8, V%[2]d.H8", scratch+1, scratch)
+	emit("VUZP1 V%d.H8, V%d.H8, V%[2]d.H8", scratch+3, scratch+2)
+	emit("VUZP1 V%d.B16, V%d.B16, V%[2]d.B16", scratch+2, scratch)
+	emit("VAND V%d.B16, V%d.B16, V%[2]d.B16", bitWeights, scratch)
+	for range 3 {
+		emit("VADDP V%[1]d.B16, V%[1]d.B16, V%[1]d.B16", scratch)
+	}
+	emit("VMOV V%d.H[0], R13", scratch)
+}
+
+// Hits are written at R9, and R12 holds the panel's first column in its upper half.
+func startHits(list string) {
+	emit("MOVD %s, R9", list)
+	emit("MOVD ZR, R12")
+	emit("MOVD $0x8040201008040201, R13")
+	emit("VDUP R13, V%d.D2", bitWeights)
+}
+
+func addHit(row int) {
+	emit("ADD $%d, R12, R14", row)
+	emit("STP (R13, R14), (R9)")
+	emit("ADD $16, R9, R14")
+	emit("CMP ZR, R13")
+	emit("CSEL NE, R14, R9, R9")
+	if row == tileRows-1 {
+		emit("MOVD $%#x, R14", 4*vectors<<32)
+		emit("ADD R14, R12, R12")
+	}
+}
+
+func returnHits(list string, offset int) {
+	emit("SUB %s, R9, R9", list)
+	emit("LSR $4, R9, R9")
+	emit("MOVD R9, ret+%d(FP)", offset)
+	emit("RET")
+}
+
+func filter() {
+	function("filter", true, "rows", "panels", "depth", "count", "rowTerms", "bases", "limits", "hits")
+	startHits("R7")
+	sweep(func() {
+		emit("VLD1.P 64(R6), %s", four(scratch))
+		for a := range scratch {
+			fmax.three(a, a, scratch+a%vectors)
+		}
+	}, func() {
+		for r := range tileRows {
+			compare(r, false)
+			addHit(r)
+		}
+	})
+	returnHits("R7", 64)
+}
+
+func distances() {
+	function("distances", false, "rows", "panels", "depth", "count", "rowTerms", "norms", "out", "stride")
+	sweep(func() {}, func() {
+		emit("MOVD R6, R9")
+		for r := range tileRows {
+			emit("VST1 %s, (R9)", four(acc(r, 0)))
+			emit("ADD R7<<2, R9, R9")
+		}
+		emit("ADD $64, R6, R6")
+	})
+	emit("RET")
+}
+
+func sums(name string, apply func(x int)) {
+	function(name, true, "rows", "panels", "depth", "count", "rowTerms", "norms", "rowSums", "columnSums", "hits")
+	startHits("R8")
+	emit("MOVD $constants<>(SB), R16")
+	sweep(func() {}, func() {
+		for r := range tileRows {
+			compare(r, true)
+			emit("EOR $0xffff, R13, R13")
+			addHit(r)
+			emit("FMOVQ %d(R6), F%d", 64*r, scratch+6)
+			for v := range vectors {
+				apply(acc(r, v))
+				fadd.three(scratch+6, scratch+6, acc(r, v))
+			}
+			emit("FMOVQ F%d, %d(R6)", scratch+6, 64*r)
+		}
+		emit("VLD1 (R7), %s", four(scratch))
+		for a := range scratch {
+			fadd.three(scratch+a%vectors, scratch+a%vectors, a)
+		}
+		emit("VST1.P %s, 64(R7)", four(scratch))
+	})
+	returnHits("R8", 72)
+}
+
+// gaussian turns x into 1 - 2^-x.
+func gaussian(x int) {
+	const whole, constant = scratch, scratch + 1
+	sum, next := scratch+2, scratch+3
+	fneg.two(x, x)
+	broadcast(constant, "R16", 0)
+	fmax.three(x, x, constant)
+	broadcast(constant, "R16", 1)
+	fadd.three(whole, x, constant)
+	fsub.three(constant, whole, constant)
+	fsub.three(x, x, constant)
+	emit("VSHL $23, V%[1]d.S4, V%[1]d.S4", whole)
+	broadcast(sum, "R16", 3)
+	for i := 4; i < len(constants); i++ {
+		broadcast(next, "R16", i)
+		fmla.three(next, sum, x)
+		sum, next = next, sum
+	}
+	fmul.three(sum, sum, x)
+	broadcast(x, "R16", 2)
+	fsub.three(x, x, whole)
+	fmls.three(x, whole, sum)
+}
+
+// exact takes two pairs at a time, with the eight lanes of each in four registers.
+func exact() {
+	function("exact", false, "xs", "ys", "stride", "pairs", "count", "out")
+	emit("LSL $2, R2, R2")
+	repeat("twoPairs", "R4", func() {
+		for row := range 4 {
+			emit("MOVWU.P 4(R3), R%d", 6+row)
+			emit("MADD R2, R%d, R%[2]d, R%[2]d", row%2, 6+row)
+		}
+		for lanes := range 8 {
+			emit("VEOR V%[1]d.B16, V%[1]d.B16, V%[1]d.B16", lanes)
+		}
+		emit("LSR $5, R2, R10")
+		repeat("eight", "R10", func() {
+			for p := range 2 {
+				emit("VLD1.P 32(R%d), [V16.S4, V17.S4]", 6+2*p)
+				emit("VLD1.P 32(R%d), [V18.S4, V19.S4]", 7+2*p)
+				for part := range 4 {
+					widen := []opcode{fcvtl, fcvtl2}[part%2]
+					widen.two(20, 16+part/2)
+					widen.two(21, 18+part/2)
+					fsubD.three(20, 20, 21)
+					fmulD.three(20, 20, 20)
+					faddD.three(4*p+part, 4*p+part, 20)
+				}
+			}
+		})
+		for _, first := range []int{0, 4} {
+			faddD.three(first, first, first+2)
+			faddD.three(first+1, first+1, first+3)
+			faddD.three(first, first, first+1)
+		}
+		faddpD.three(0, 0, 4)
+		emit("VST1.P [V0.D2], 16(R5)")
+	})
+	emit("RET")
+}
+
+func peak() {
+	function("peak", false, "steps")
+	for v := range scratch + 1 {
+		emit("VEOR V%[1]d.B16, V%[1]d.B16, V%[1]d.B16", v)
+	}
+	repeat("step", "R0", func() {
+		for a := range scratch {
+			fmlaLane(a, scratch, scratch, 0)
+		}
+	})
+	emit("RET")
+}
