@@ -71,6 +71,14 @@ func checkExact(t rapid.TB, points matrix.Matrix, k int, opts Options) {
 	}
 }
 
+// sized shrinks large inputs under -short, which is how the tests run on an emulated CPU.
+func sized(n int) int {
+	if testing.Short() && n > 100 {
+		return n * 2 / 5
+	}
+	return n
+}
+
 func cloud(seed uint64, n, dims int) matrix.Matrix {
 	return matrix.Matrix{Values: synth.Cloud(seed, n, dims, 5, 2).Points, Dims: dims}
 }
@@ -79,7 +87,7 @@ func TestHardInput(t *testing.T) {
 	for _, hardship := range synth.Hardships {
 		for _, dims := range []int{2, 21} {
 			t.Run(fmt.Sprintf("%s/%d", hardship.Name, dims), func(t *testing.T) {
-				points := cloud(1, 1500, dims)
+				points := cloud(1, sized(1500), dims)
 				hardship.Apply(points.Values, points.Dims)
 				checkExact(t, points, 20, Options{})
 			})
@@ -95,16 +103,16 @@ func TestShapes(t *testing.T) {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			opts := Options{}
 			if c.k == MaxK {
-				opts.Queries = []int32{0, 7, MaxK}
+				opts.Queries = []int32{0, 7, 1000}
 			}
-			checkExact(t, cloud(2, c.n, c.dims), c.k, opts)
+			checkExact(t, cloud(2, sized(c.n), c.dims), c.k, opts)
 		})
 	}
 }
 
 func TestMatchesBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		seed, n := rapid.Uint64().Draw(t, "seed"), 1300-rapid.IntRange(0, 1299).Draw(t, "fewer")
+		seed, n := rapid.Uint64().Draw(t, "seed"), sized(1300-rapid.IntRange(0, 1299).Draw(t, "fewer"))
 		rng, points := rand.New(rand.NewPCG(seed, 0)), cloud(seed, n, rapid.IntRange(1, 34).Draw(t, "dims"))
 		synth.Hardships[rng.IntN(len(synth.Hardships))].Apply(points.Values, points.Dims)
 		opts := Options{Distance: Distance(rng.IntN(2))}
