@@ -3,6 +3,8 @@ package engine
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/biogauge/biogauge/internal/matrix"
 )
 
 // randomStream keeps the random choices that share a seed independent of each other.
@@ -81,27 +83,21 @@ func drawToFront(cells []int32, count int, rng *rand.Rand) []int32 {
 	return cells[:count]
 }
 
-func allRows(count int) []int32 {
-	rows := make([]int32, count)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}
+func allRows(count int) []int32 { return matrix.Sequence(0, count) }
 
 // pickRows copies the given rows of a row-major matrix.
-func pickRows[T any](matrix []T, width int, rows []int32) []T {
+func pickRows[T any](values []T, width int, rows []int32) []T {
 	picked := make([]T, 0, len(rows)*width)
 	for _, row := range rows {
-		picked = append(picked, matrix[int(row)*width:][:width]...)
+		picked = append(picked, values[int(row)*width:][:width]...)
 	}
 	return picked
 }
 
-// placeRows undoes pickRows, writing into matrix.
-func placeRows[T any](matrix []T, width int, rows []int32, picked []T) {
+// placeRows undoes pickRows, writing into values.
+func placeRows[T any](values []T, width int, rows []int32, picked []T) {
 	for i, row := range rows {
-		copy(matrix[int(row)*width:][:width], picked[i*width:])
+		copy(values[int(row)*width:][:width], picked[i*width:])
 	}
 }
 

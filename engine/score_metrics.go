@@ -184,7 +184,7 @@ func scaledLISIWithinLabels(e *evidence) finding {
 		}
 	}
 	if len(small) > 0 {
-		found.Note = joinNotes(found.Note, fmt.Sprintf("k is the label's size, not %d, for %s", e.options.LISIK, someNames(small)))
+		found.Note = joinNotes(found.Note, fmt.Sprintf("k is the label's size, not %d, for %s", e.options.LISIK, briefList(small)))
 	}
 	found.Cells = make([]float64, len(e.cells))
 	for cell, label := range e.groups.Labels.Codes {

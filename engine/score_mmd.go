@@ -89,7 +89,7 @@ func meanDiscrepancy(ctx context.Context, in *taskInput, batches cellGroups, ban
 		found.Note = fmt.Sprintf("on a sample of %d of the %d cells, spread evenly over batches", len(cells), len(batches.Codes))
 	}
 	if len(lone) > 0 {
-		found.Note = joinNotes(found.Note, "skipped batches of one cell: "+someNames(lone))
+		found.Note = joinNotes(found.Note, "skipped batches of one cell: "+briefList(lone))
 	}
 	return found, nil
 }

@@ -245,7 +245,7 @@ func meanOverLabels(labels []groupFinding) finding {
 		found.Note = "no label can be scored"
 	}
 	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
-		found.Note = joinNotes(found.Note, fmt.Sprintf("skipped %s (%s)", someNames(skipped[reason]), reason))
+		found.Note = joinNotes(found.Note, fmt.Sprintf("skipped %s (%s)", briefList(skipped[reason]), reason))
 	}
 	return found
 }
@@ -261,8 +261,8 @@ func joinNotes(first, second string) string {
 	return first + "; " + second
 }
 
-// someNames lists names for a note, leaving the rest of a long list to --detail.
-func someNames(names []string) string {
+// briefList lists names for a note, leaving the rest of a long list to --detail.
+func briefList(names []string) string {
 	const most = 8
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
