@@ -16,6 +16,8 @@ import (
 
 const (
 	columnGap = "  "
+	// minNameWidth is the least that a name is cut to, however narrow the terminal.
+	minNameWidth = 8
 	// listedPairs is the most pairs whose counts and p-values follow the matrices.
 	listedPairs = 28
 	// namedTools is the most tools whose names head a matrix; past it, numbers do.
@@ -126,6 +128,9 @@ func (t *terminal) drawMatrix(g grid) {
 			}
 		}
 	}
+	if len(g.rows) <= namedTools { // otherwise the empty first line says which tool is number 1
+		g.rows, names = g.rows[1:], names[1:]
+	}
 	var columns []column
 	for i, name := range g.columns[:len(g.columns)-1] {
 		columns = append(columns, t.column(g, name, headings[i], nil))
@@ -152,7 +157,7 @@ func (t *terminal) column(g grid, name, heading string, spans map[string]span) c
 			tails[i] += fmt.Sprintf(" (%d)", t.notes.number(cell.Note))
 		}
 	}
-	heading = shorten(heading, t.width/3)
+	heading = shorten(heading, max(t.width/3, minNameWidth))
 	valueWidth, tailWidth := widest(values), widest(tails)
 	// A long heading reaches over the tails before it widens the column.
 	valueWidth = max(valueWidth, runewidth.StringWidth(heading)-tailWidth)
@@ -169,7 +174,7 @@ func (t *terminal) panels(title string, names []string, columns []column) {
 	for _, c := range columns {
 		widestColumn = max(widestColumn, c.width())
 	}
-	nameWidth := min(widest(names), max(t.width-len(columnGap)-widestColumn, 8))
+	nameWidth := min(widest(names), max(t.width-len(columnGap)-widestColumn, minNameWidth))
 	if title != "" {
 		t.paragraph("", title)
 	}
@@ -229,7 +234,7 @@ func (t *terminal) paragraph(lead, text string) {
 		} else if i > 0 {
 			line += " "
 		}
-		line += word
+		line += shorten(word, max(t.width-len(lead), minNameWidth))
 	}
 	t.text.WriteString(line + "\n")
 }

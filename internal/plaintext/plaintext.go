@@ -23,9 +23,9 @@ func Line(text string) string {
 	return line.String()
 }
 
-// Lines is Line for a message that may span several lines.
+// Lines is Line for a message that may span several lines, and indent them with tabs.
 func Lines(text string) string {
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(strings.ReplaceAll(text, "\n\t", "\n  "), "\n")
 	for i, line := range lines {
 		lines[i] = Line(line)
 	}

@@ -1,0 +1,259 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/biogauge/biogauge/engine"
+)
+
+// asProgram makes the test binary act as biogauge, so that these tests see a real process.
+const asProgram = "BIOGAUGE_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// workspace is a folder with copies of the example tables, in which to run the program.
+type workspace struct {
+	t      *testing.T
+	folder string
+}
+
+var exampleTables = []string{"cells.tsv", "integrated.tsv", "pca.tsv"}
+
+const (
+	scoreExample    = "score pca.tsv integrated.tsv --obs cells.tsv --batch batch --label cell_type"
+	clustersExample = "clusters cells.tsv --truth cell_type --pred fine,coarse"
+)
+
+func newWorkspace(t *testing.T) workspace {
+	t.Parallel()
+	w := workspace{t, t.TempDir()}
+	for _, name := range exampleTables {
+		w.write(name, workspace{t, "../../testdata"}.read(name))
+	}
+	return w
+}
+
+func (w workspace) read(name string) string {
+	w.t.Helper()
+	content, err := os.ReadFile(filepath.Join(w.folder, name))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return string(content)
+}
+
+func (w workspace) write(name, content string) {
+	w.t.Helper()
+	if err := os.WriteFile(filepath.Join(w.folder, name), []byte(content), 0o600); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// expectFiles checks that the folder holds the example tables and the named files alone.
+func (w workspace) expectFiles(names ...string) {
+	w.t.Helper()
+	entries, _ := os.ReadDir(w.folder)
+	var got []string
+	for _, entry := range entries {
+		got = append(got, entry.Name())
+	}
+	if want := slices.Sorted(slices.Values(slices.Concat(exampleTables, names))); !slices.Equal(got, want) {
+		w.t.Errorf("the folder holds %v, want %v", got, want)
+	}
+}
+
+// process is a run of the program, with what it printed.
+type process struct {
+	*exec.Cmd
+	stdout, stderr strings.Builder
+}
+
+func (w workspace) command(line string, environment ...string) *process {
+	program, err := os.Executable()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(w.t.Context(), 2*time.Minute)
+	w.t.Cleanup(cancel)
+	p := &process{Cmd: exec.CommandContext(ctx, program, strings.Fields(line)...)}
+	p.Dir, p.Stdout, p.Stderr = w.folder, &p.stdout, &p.stderr
+	p.Env = slices.Concat(os.Environ(), []string{asProgram + "=1", "COLUMNS=", kernelVariable + "="}, environment)
+	return p
+}
+
+// run checks the exit status, and returns what was printed.
+func (w workspace) run(status int, line string, environment ...string) (stdout, stderr string) {
+	w.t.Helper()
+	p := w.command(line, environment...)
+	if err := p.Run(); p.ProcessState.ExitCode() != status {
+		w.t.Fatalf("%s: %v, want status %d\n%s", line, err, status, &p.stderr)
+	}
+	return p.stdout.String(), p.stderr.String()
+}
+
+func expectMatch(t *testing.T, text string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			t.Errorf("no match for %s in:\n%.3000s", pattern, text)
+		}
+	}
+}
+
+func TestScorePrintsARankedTableAndWritesAPage(t *testing.T) {
+	w := newWorkspace(t)
+	stdout, _ := w.run(0, scoreExample+" --before pca --report page.html")
+	expectMatch(t, stdout, `^ +integrated +pca`, `(?m)^total ↑ +0\.\d{3}\*`, `(?m)^mmd ↓`, "ranked by total")
+	expectMatch(t, w.read("page.html"), "ranked by total", "By label", ">platelet<", "Cell by cell", "scatter-data", `pca\.tsv`)
+	w.expectFiles("page.html")
+}
+
+func TestAPageChangesNoResult(t *testing.T) {
+	w := newWorkspace(t)
+	line := scoreExample + " --metrics survey --format tsv"
+	plain, _ := w.run(0, line)
+	if withPage, _ := w.run(0, line+" --report page.html"); withPage != plain {
+		t.Errorf("with a page:\n%s\nwithout:\n%s", withPage, plain)
+	}
+}
+
+func TestEveryOtherJobWritesItsPage(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("variants.tsv", "effect\tone\ttwo\nbad\t0.9\t8\nbad\t0.6\t3\ngood\t0.4\t5\ngood\t0.1\t1\n")
+	w.write("genes.tsv", "gene\tcell1\tcell2\ng1\t1\t2\ng2\t3\t1\ng3\t5\t7\ng4\t9\t8\n")
+	w.write("lines.tsv", "cell\tline\ncell1\tA\ncell2\tB\n")
+	w.write("bulk.tsv", "gene\tA\tB\ng1\t1\t2\ng2\t2\t3\ng3\t4\t5\ng4\t3\t9\n")
+	for line, figure := range map[string]string{
+		clustersExample: `aria-label="coarse"`,
+		"agree variants.tsv --tools one,two --sweep":                                        "<polyline",
+		"accuracy variants.tsv --tools one,two --truth effect --damaging bad --benign good": `two \(0\.750\)`,
+		"bulk genes.tsv --bulk bulk.tsv --obs lines.tsv --label line":                       "<title>genes: 0.800",
+	} {
+		w.run(0, line+" --report page.html")
+		expectMatch(t, w.read("page.html"), figure)
+	}
+}
+
+func TestOutputTakesItsFormatFromItsName(t *testing.T) {
+	w := newWorkspace(t)
+	if stdout, _ := w.run(0, clustersExample+" --output out.json"); stdout != "" {
+		t.Errorf("printed %s", stdout)
+	}
+	var result engine.Result
+	if err := json.Unmarshal([]byte(w.read("out.json")), &result); err != nil || result.Command != "clusters" {
+		t.Errorf("command %q, %v", result.Command, err)
+	}
+	w.run(0, clustersExample+" --output out.json --format TSV")
+	expectMatch(t, w.read("out.json"), `^subject\tversus\t`, `\nfine\t\t\tari\t0\.\d{6,}\t900\t`)
+}
+
+func TestRefusals(t *testing.T) {
+	w := newWorkspace(t)
+	before := w.read("cells.tsv")
+	for _, refusal := range []struct {
+		status        int
+		line, message string
+	}{
+		{exitUsage, "scor", "Did you mean this\\?\n +score"},
+		{exitUsage, "clusters", "needs a file"},
+		{exitUsage, clustersExample + " --frob", "unknown flag"},
+		{exitUsage, clustersExample + " --format xml", "table, json, tsv"},
+		{exitUsage, clustersExample + " --output out.csv", `\.tsv`},
+		{exitUsage, clustersExample + " --metrics arl", "ari, "},
+		{exitUsage, clustersExample + " --threads -1", "--threads"},
+		{exitUsage, clustersExample + " --kernel abacus", "portable"},
+		{exitUsage, clustersExample + " --max-memory lots", "8GB"},
+		{exitUsage, clustersExample + " --output ./cells.tsv", "would overwrite the input cells.tsv"},
+		{exitUsage, scoreExample + " --per-cell cells.tsv", "would overwrite --obs"},
+		{exitUsage, clustersExample + " --output a --report ./a", "would overwrite --output"},
+		{exitFailure, "clusters absent.tsv --truth a --pred b", "absent.tsv"},
+		{exitFailure, "clusters absent.tsv --truth a --pred b --output absent/out.tsv", "cannot write absent/out.tsv"},
+		{exitFailure, "clusters cells.tsv --truth kind --pred fine --output out.tsv --cpuprofile cpu", "cell_type"},
+		{exitFailure, scoreExample + " --max-memory 1kB", "max-memory"},
+	} {
+		stdout, stderr := w.run(refusal.status, refusal.line)
+		expectMatch(t, stdout, "^$")
+		expectMatch(t, stderr, "^biogauge: ", refusal.message)
+	}
+	if w.expectFiles(); w.read("cells.tsv") != before {
+		t.Error("an input has changed")
+	}
+}
+
+func TestHelpCompletionAndVersion(t *testing.T) {
+	w := newWorkspace(t)
+	for line, pattern := range map[string]string{
+		"":                                   "Examples:",
+		"score --help":                       `(?s)Examples:.*kbet_rejection +↓.*--batch.*Results:.*--max-memory`,
+		"completion bash":                    "__start_biogauge",
+		"__complete score --metrics mmd,sur": "^mmd,survey\t",
+		"__complete clusters --metrics v_":   "^v_measure\t",
+		"__complete agree --format j":        "(?m)^json$",
+		"__complete knn --kernel p":          "(?m)^portable$",
+		"version":                            `^biogauge \S+\nkernel: \w+\navailable: .*portable\n`,
+		"version --kernel portable":          "kernel: portable",
+		"--threads 1 " + clustersExample:     "ari ↑",
+	} {
+		stdout, _ := w.run(0, line)
+		expectMatch(t, stdout, pattern)
+	}
+}
+
+func TestKernelFromTheEnvironment(t *testing.T) {
+	w := newWorkspace(t)
+	stdout, _ := w.run(0, "version", kernelVariable+"=portable")
+	expectMatch(t, stdout, "kernel: portable")
+	_, stderr := w.run(exitUsage, clustersExample, kernelVariable+"=abacus")
+	expectMatch(t, stderr, kernelVariable+": .*abacus")
+	w.run(0, clustersExample+" --kernel portable", kernelVariable+"=abacus")
+}
+
+func TestTimingsAndProfile(t *testing.T) {
+	w := newWorkspace(t)
+	_, stderr := w.run(0, scoreExample+" --metrics ilisi --quiet --timings --cpuprofile cpu.pprof")
+	expectMatch(t, stderr, `^([^\t\n]+\t\d+\.\d{3}\n)+$`, "pca: neighbours\t")
+	if !strings.HasPrefix(w.read("cpu.pprof"), "\x1f\x8b") {
+		t.Error("the profile is not gzip")
+	}
+}
+
+func TestInterruptLeavesOldOutputsWhole(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("out.tsv", "old")
+	p := w.command("clusters - --truth a --pred b --output out.tsv --report page.html --cpuprofile cpu.pprof")
+	stdin, err := p.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := p.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// This is more than a pipe holds, so once it is written the job is at work, waiting for more.
+	if _, err := io.WriteString(stdin, "a\tb\n"+strings.Repeat("x\ty\n", 1<<18)); err != nil {
+		t.Fatal(err, &p.stderr)
+	}
+	if err := p.Process.Signal(os.Interrupt); err != nil {
+		t.Skip("cannot send an interrupt here:", err)
+	}
+	if err := p.Wait(); p.ProcessState.ExitCode() != exitInterrupted {
+		t.Errorf("%v, want status %d", err, exitInterrupted)
+	}
+	expectMatch(t, p.stderr.String(), "biogauge: interrupted\n$")
+	expectMatch(t, w.read("out.tsv"), "^old$")
+	w.expectFiles("out.tsv")
+}
