@@ -32,6 +32,9 @@ type workFunc = func(ctx context.Context, args []string) (*engine.Result, error)
 
 // run makes work the command's action, and returns the command. A nil Result prints nothing.
 func (j *job) run(work workFunc) *cobra.Command {
+	if checkCount := j.cmd.Args; checkCount != nil {
+		j.cmd.Args = func(cmd *cobra.Command, args []string) error { return explainCount(cmd, args, checkCount(cmd, args)) }
+	}
 	j.cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := j.checkFlags(); err != nil {
 			return err
@@ -45,6 +48,18 @@ func (j *job) run(work workFunc) *cobra.Command {
 		return nil
 	}
 	return j.cmd
+}
+
+// explainCount rewords cobra's complaint about the number of arguments.
+func explainCount(cmd *cobra.Command, args []string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case len(args) == 0:
+		return fmt.Errorf("%s needs a file to read: %s", cmd.Name(), cmd.UseLine())
+	default:
+		return fmt.Errorf("%s cannot take the files %q; write a flag's list with commas and no spaces", cmd.Name(), args)
+	}
 }
 
 func (j *job) checkFlags() error {

@@ -171,6 +171,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{exitUsage, "scor", "Did you mean this\\?\n +score"},
 		{exitUsage, "clusters", "needs a file"},
+		{exitUsage, "clusters cells.tsv --truth cell_type --pred fine coarse", "commas"},
 		{exitUsage, clustersExample + " --frob", "unknown flag"},
 		{exitUsage, clustersExample + " --format xml", "table, json, tsv"},
 		{exitUsage, clustersExample + " --output out.csv", `\.tsv`},

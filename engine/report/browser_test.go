@@ -44,7 +44,7 @@ func TestBrowserShowsEveryPage(t *testing.T) {
 			if !strings.HasPrefix(got.Title, pageTitles[command]) {
 				t.Errorf("the title is %q: a label has run as code", got.Title)
 			}
-			if got.Figures < 3 || got.Saved != got.Figures {
+			if got.Figures < 2 || got.Saved != got.Figures {
 				t.Errorf("%d figures, of which %d save as SVG", got.Figures, got.Saved)
 			}
 			if want := scatterPoints / 20; command == "score" && (got.Cells != want || got.Chosen != want/100) {

@@ -56,8 +56,8 @@ func splitSweep(overall, grouped []engine.Row) (sweep, others []engine.Row) {
 		return nil, grouped
 	}
 	return partition(grouped, func(row engine.Row) bool {
-		_, err := strconv.Atoi(row.Group)
-		return err == nil && (row.Metric == "k_all" || row.Metric == "k_strong")
+		percent, err := strconv.Atoi(row.Group)
+		return err == nil && percent >= 0 && percent <= 100 && (row.Metric == "k_all" || row.Metric == "k_strong")
 	})
 }
 

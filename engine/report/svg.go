@@ -7,16 +7,13 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/mattn/go-runewidth"
+	"unicode"
 
 	"github.com/biogauge/biogauge/internal/plaintext"
 )
 
 const (
-	fontSize = 12
-	// letterWidth is a generous mean for the font, since text cannot be measured here.
-	letterWidth = 6.7
+	fontSize    = 12
 	longestName = 40
 	margin      = 10
 	titleHeight = 28
@@ -89,14 +86,22 @@ func label(name string) string {
 	return escape(name)
 }
 
+// textWidth estimates the pixels that text takes in Helvetica, erring on the wide side.
 func textWidth(text string) float64 {
-	capitals := 0
+	ems := 0.0
 	for _, r := range text {
-		if 'A' <= r && r <= 'Z' {
-			capitals++
+		switch {
+		case r > unicode.MaxLatin1 || strings.ContainsRune("mwMW@%", r):
+			ems++
+		case unicode.IsUpper(r):
+			ems += 0.75
+		case strings.ContainsRune("fijlrt .,:()-/", r):
+			ems += 0.35
+		default:
+			ems += 0.58
 		}
 	}
-	return letterWidth * (float64(runewidth.StringWidth(text)) + 0.3*float64(capitals))
+	return fontSize * ems
 }
 
 func nameWidth(names ...string) float64 {
