@@ -78,7 +78,7 @@ type smallChart struct {
 
 // smallCharts gives each subject axes of its own, for when one chart would be a tangle.
 func smallCharts(title string, a axes, charts []smallChart) *drawing {
-	const across, side, stepX, stepY, nameLetters = 6, 140.0, 184.0, 200.0, 24
+	const across, side, stepX, stepY, nameLetters = 6, 140.0, 184.0, 200.0, 20
 	d := newDrawing(title)
 	top := float64(titleHeight + 38)
 	for i, chart := range charts {
