@@ -17,17 +17,6 @@ var awkwardNames = []string{
 	"a\x1b[2J\tb", "细胞 naïve & Co", strings.Repeat("LONG_name_", 9),
 }
 
-// value reads a count, a score or null.
-func value(text string) engine.Value {
-	var v engine.Value
-	if err := v.UnmarshalJSON([]byte(text)); err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func score(x float64) engine.Value { return value(strconv.FormatFloat(x, 'e', -1, 64)) }
-
 func names(stem string, n int) []string {
 	all := make([]string, n)
 	for i := range all {
@@ -60,9 +49,9 @@ func (m maker) add(row engine.Row, metrics ...string) {
 		metrics = distinct(engine.Metrics(m.result.Command), func(metric engine.Metric) string { return metric.Name })
 	}
 	for _, row.Metric = range metrics {
-		row.Value, row.N, row.Note = score(m.rng.Float64()), 1_000_000, ""
+		row.Value, row.N, row.Note = scoreOf(m.rng.Float64()), 1_000_000, ""
 		if m.rng.IntN(100) == 0 {
-			row.Value, row.Note = value("null"), awkwardNames[0]
+			row.Value, row.Note = valueOf("null"), awkwardNames[0]
 		}
 		m.result.Rows = append(m.result.Rows, row)
 	}
@@ -132,7 +121,7 @@ func (m maker) agree() {
 				x := float64(percent) / 100
 				pair.Group = strconv.Itoa(percent)
 				for _, pair.Metric = range []string{"k_all", "k_strong"} {
-					pair.Value = score(1 - dip*(1-x)*(1+3*x))
+					pair.Value = scoreOf(1 - dip*(1-x)*(1+3*x))
 					m.result.Rows = append(m.result.Rows, pair)
 				}
 			}

@@ -106,6 +106,12 @@ func (s span) share(x float64) float64 {
 	return min(1, max(0, (x-s.low)/(s.high-s.low)))
 }
 
+// atLeast widens a narrow span about its middle.
+func (s span) atLeast(width float64) span {
+	middle := (s.low + s.high) / 2
+	return s.with(middle - width/2).with(middle + width/2)
+}
+
 // isBest reports whether value is at the better end of a span that has two ends.
 func (s span) isBest(value engine.Value, better engine.Direction) bool {
 	x, ok := value.Float()
@@ -161,15 +167,10 @@ func catalogueOf(command string) catalogue {
 
 // heading is a metric's name with an arrow for the way that is better.
 func (c catalogue) heading(metric string) string {
-	switch c[metric].Better {
-	case engine.Higher:
-		return metric + " ↑"
-	case engine.Lower:
-		return metric + " ↓"
-	default:
-		return metric
-	}
+	return strings.TrimSpace(metric + " " + arrows[c[metric].Better])
 }
+
+var arrows = map[engine.Direction]string{engine.Higher: "↑", engine.Lower: "↓"}
 
 // side is a name along one side of a grid, ready to show.
 func (c catalogue) side(name string, isMetric bool) string {
@@ -178,6 +179,14 @@ func (c catalogue) side(name string, isMetric bool) string {
 	}
 	return plaintext.Line(name)
 }
+
+// valueOf reads a number as JSON does: digits alone are a count. engine.Value has no other constructor.
+func valueOf(number string) (value engine.Value) {
+	_ = value.UnmarshalJSON([]byte(number)) // anything else is undefined
+	return value
+}
+
+func scoreOf(x float64) engine.Value { return valueOf(strconv.FormatFloat(x, 'e', -1, 64)) }
 
 func shortValue(value engine.Value) string {
 	if count, ok := value.Count(); ok {

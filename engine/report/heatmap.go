@@ -21,6 +21,8 @@ const (
 type heatMap struct {
 	title         string
 	rows, columns []string
+	// arrows, if any, stand upright between each column's name and its cells.
+	arrows []string
 	// cell gives a cell's text and its place on the ramp. With a NaN share it has no colour.
 	cell func(row, column int) (text string, share float64)
 	ramp ramp
@@ -63,7 +65,7 @@ func cellText(x float64, columns int) string {
 // scaled sets the ends of the ramp to a range of values, and returns the place of a value on it.
 // Darker is better, or else greater.
 func (h *heatMap) scaled(values span, better engine.Direction) func(float64) float64 {
-	h.from, h.to = short(values.low), short(values.high)
+	h.from, h.to = tickText(values.low), tickText(values.high)
 	if better == engine.Lower {
 		h.from, h.to = h.to, h.from
 	}
@@ -148,13 +150,20 @@ func (h heatMap) drawColumnNames(d *drawing, l *heatLayout) {
 	if !level {
 		l.top = math.Ceil(titleHeight + 10 + widest*sin)
 	}
+	foot := l.top
+	if h.arrows != nil {
+		l.top += 14
+	}
 	for j, name := range h.columns {
 		x := l.left + (float64(j)+0.5)*l.width
+		if h.arrows != nil {
+			d.text(x, l.top-10, "middle", h.arrows[j])
+		}
 		if level {
-			d.text(x, l.top-11, "middle", name)
+			d.text(x, foot-11, "middle", name)
 			continue
 		}
-		d.printf(`<text transform="translate(%.0f %.0f)rotate(-%g)">%s</text>`, x+3, l.top-5, angle, label(name))
+		d.printf(`<text transform="translate(%.0f %.0f)rotate(-%g)">%s</text>`, x+3, foot-5, angle, label(name))
 		d.reach(x+3+nameWidth(name)*cos, 0)
 	}
 }

@@ -69,8 +69,8 @@ func TestPageOfUndefinedAndConstantValues(t *testing.T) {
 
 func TestDarkerIsBetterWhicheverWayAMetricRuns(t *testing.T) {
 	page := render(t, HTML, &engine.Result{Command: "score", Rows: []engine.Row{
-		{Subject: "a", Metric: "mmd", Value: score(0.1)}, {Subject: "a", Metric: "ilisi", Value: score(0.2)},
-		{Subject: "b", Metric: "mmd", Value: score(0.3)}, {Subject: "b", Metric: "ilisi", Value: score(0.4)},
+		{Subject: "a", Metric: "mmd", Value: scoreOf(0.1)}, {Subject: "a", Metric: "ilisi", Value: scoreOf(0.2)},
+		{Subject: "b", Metric: "mmd", Value: scoreOf(0.3)}, {Subject: "b", Metric: "ilisi", Value: scoreOf(0.4)},
 	}})
 	onDark := regexp.MustCompile(`<g fill="#fff".*?</g>`).FindString(page)
 	if got := regexp.MustCompile(`0\.\d00`).FindAllString(onDark, -1); !slices.Equal(got, []string{"0.100", "0.400"}) {

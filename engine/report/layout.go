@@ -114,9 +114,8 @@ func sampleSizes(rows []engine.Row) []engine.Row {
 	for _, row := range rows {
 		if key := [3]string{row.Subject, row.Versus, row.Group}; !seen[key] {
 			seen[key] = true
-			size := engine.Row{Subject: row.Subject, Versus: row.Versus, Group: row.Group, Metric: "n"}
-			_ = size.Value.UnmarshalJSON(strconv.AppendInt(nil, row.N, 10)) // an integer always reads as a count
-			sizes = append(sizes, size)
+			n := valueOf(strconv.FormatInt(row.N, 10))
+			sizes = append(sizes, engine.Row{Subject: row.Subject, Versus: row.Versus, Group: row.Group, Metric: "n", Value: n})
 		}
 	}
 	return sizes

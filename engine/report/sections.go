@@ -56,6 +56,9 @@ func (il illustrator) sections(command string) []section {
 	return slices.DeleteFunc(sections, func(s section) bool { return len(s.Figures) == 0 && s.Scatter == nil && s.Caption == "" })
 }
 
+// leastShadedRange keeps values that all but tie from looking like the worst and the best.
+const leastShadedRange = 0.1
+
 // summaries lead the ranked table.
 var summaries = []string{"batch_correction", "bio_conservation", rankingMetric}
 
@@ -74,12 +77,12 @@ func (il illustrator) ranking(subjects string) section {
 		g.title += ", ranked by " + rankingMetric
 	}
 	slices.SortStableFunc(g.columns, func(a, b string) int { return slices.Index(summaries, b) - slices.Index(summaries, a) })
-	spans, caption := g.spans(), "Darker is better. Each column is shaded from its worst value to its best, however close they are."
+	spans, caption := g.spans(), "Darker is better. Each column is shaded on a scale of its own."
 	if len(g.rows) == 1 {
 		caption = "Darker is better, for the values that lie between 0 and 1."
 	}
 	h := gridHeatMap(g, func(cell engine.Row, x float64) float64 {
-		better, values := il.metrics[cell.Metric].Better, spans[cell.Metric]
+		better, values := il.metrics[cell.Metric].Better, spans[cell.Metric].atLeast(leastShadedRange)
 		if len(g.rows) == 1 {
 			values = between(0, 1)
 		}
@@ -88,9 +91,9 @@ func (il illustrator) ranking(subjects string) section {
 		}
 		return merit(values, x, better)
 	})
-	h.from, h.to, h.columns = "worse", "better", nil
+	h.from, h.to = "worse", "better"
 	for _, metric := range g.columns {
-		h.columns = append(h.columns, il.metrics.heading(metric))
+		h.arrows = append(h.arrows, arrows[il.metrics[metric].Better])
 	}
 	s.add(h.draw(), caption)
 	return s

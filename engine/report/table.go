@@ -35,6 +35,9 @@ func Table(w io.Writer, result *engine.Result, width int) error {
 	}
 	t := &terminal{width: width, metrics: catalogueOf(result.Command)}
 	p := partsOf(result)
+	if result.Command != "accuracy" {
+		p.overall = withIntervalRows(p.overall)
+	}
 	t.drawAll(p.subjectGrids(result.Command, t.metrics))
 	if result.Command == "agree" {
 		t.agreement(p)
@@ -45,6 +48,21 @@ func Table(w io.Writer, result *engine.Result, width int) error {
 	t.footer(result, p.ranked)
 	_, err := io.WriteString(w, strings.TrimRight(t.text.String(), "\n")+"\n")
 	return err
+}
+
+// withIntervalRows gives the ends of an interval lines of their own, so that one interval does not widen every column.
+func withIntervalRows(rows []engine.Row) []engine.Row {
+	var spread []engine.Row
+	for _, row := range rows {
+		low, high := row.Low, row.High
+		row.Low, row.High = nil, nil
+		if spread = append(spread, row); low != nil && high != nil {
+			spread = append(spread,
+				engine.Row{Subject: row.Subject, Metric: row.Metric + " low", Value: scoreOf(*low)},
+				engine.Row{Subject: row.Subject, Metric: row.Metric + " high", Value: scoreOf(*high)})
+		}
+	}
+	return spread
 }
 
 // terminal gathers the text of a table.

@@ -25,17 +25,19 @@ func expectText(t *testing.T, got, want string) {
 
 func TestTableRanksSubjectsAndMarksTheBest(t *testing.T) {
 	result := &engine.Result{Command: "score", Parameters: map[string]any{"assumptions": []string{"ids are in cell"}}, Rows: []engine.Row{
-		{Subject: "pca", Metric: "mmd", Value: score(0.1), Low: new(0.05), High: new(0.2)},
-		{Subject: "pca", Metric: "total", Value: score(0.4)},
-		{Subject: "pca", Metric: "total_baseline", Value: score(0.9)},
+		{Subject: "pca", Metric: "mmd", Value: scoreOf(0.1), Low: new(0.05), High: new(0.2)},
+		{Subject: "pca", Metric: "total", Value: scoreOf(0.4)},
+		{Subject: "pca", Metric: "total_baseline", Value: scoreOf(0.9)},
 		{Subject: "pca", Group: "T", Metric: "cilisi", Note: "one batch"},
-		{Subject: "scvi", Metric: "mmd", Value: score(0.3)},
-		{Subject: "scvi", Metric: "total", Value: score(0.7)},
-		{Subject: "scvi", Metric: "total_baseline", Value: score(0.8)},
-		{Subject: "scvi", Group: "T", Metric: "cilisi", Value: score(0.00002)},
+		{Subject: "scvi", Metric: "mmd", Value: scoreOf(0.3), Low: new(0.25), High: new(0.4)},
+		{Subject: "scvi", Metric: "total", Value: scoreOf(0.7)},
+		{Subject: "scvi", Metric: "total_baseline", Value: scoreOf(0.8)},
+		{Subject: "scvi", Group: "T", Metric: "cilisi", Value: scoreOf(0.00002)},
 	}}
 	expectText(t, tableOf(t, result, 0), `                 scvi     pca
-mmd ↓           0.300   0.100* [0.050, 0.200]
+mmd ↓           0.300   0.100*
+mmd low         0.250   0.050
+mmd high        0.400   0.200
 total ↑         0.700*  0.400
 total_baseline  0.800   0.900
 
@@ -54,10 +56,10 @@ Assumed: ids are in cell
 
 func TestTableShowsPairsAsMatrices(t *testing.T) {
 	result := &engine.Result{Command: "agree", Rows: []engine.Row{
-		{Subject: "a", Versus: "b", Metric: "spearman", Value: score(0.5), N: 1200, PValue: new(0.0)},
-		{Subject: "a", Versus: "b", Metric: "tied_subject", Value: value("9007199254740993"), N: 1200},
-		{Subject: "a", Versus: "c", Metric: "spearman", Value: score(-0.25), N: 30, PValue: new(0.183)},
-		{Subject: "b", Versus: "c", Metric: "spearman", Value: score(0.125), N: 40},
+		{Subject: "a", Versus: "b", Metric: "spearman", Value: scoreOf(0.5), N: 1200, PValue: new(0.0)},
+		{Subject: "a", Versus: "b", Metric: "tied_subject", Value: valueOf("9007199254740993"), N: 1200},
+		{Subject: "a", Versus: "c", Metric: "spearman", Value: scoreOf(-0.25), N: 30, PValue: new(0.183)},
+		{Subject: "b", Versus: "c", Metric: "spearman", Value: scoreOf(0.125), N: 40},
 	}}
 	expectText(t, tableOf(t, result, 0), `spearman ↑
         a      b
@@ -96,8 +98,8 @@ func TestCrowdedTablesFitAndAreInert(t *testing.T) {
 
 func TestTSVKeepsTextAndPrecision(t *testing.T) {
 	result := &engine.Result{Rows: []engine.Row{
-		{Subject: "=1+1", Versus: "a\tb", Group: "-1", Metric: "m", Value: score(-1.0 / 3), N: 5, Low: new(0.0), High: new(1.5), PValue: new(1e-20)},
-		{Subject: "a", Metric: "count", Value: value("9007199254740993")},
+		{Subject: "=1+1", Versus: "a\tb", Group: "-1", Metric: "m", Value: scoreOf(-1.0 / 3), N: 5, Low: new(0.0), High: new(1.5), PValue: new(1e-20)},
+		{Subject: "a", Metric: "count", Value: valueOf("9007199254740993")},
 		{Subject: "a", Metric: "undefined", Note: "one label"},
 	}}
 	expectText(t, render(t, TSV, result), "subject\tversus\tgroup\tmetric\tvalue\tn\tlow\thigh\tp_value\tnote\n"+

@@ -59,5 +59,5 @@ for (const figure of document.querySelectorAll("figure")) {
   const button = document.createElement("button");
   button.textContent = "Save as SVG";
   button.addEventListener("click", () => save(figure));
-  figure.querySelector("figcaption").append(" ", button);
+  figure.querySelector("figcaption").append(button);
 }

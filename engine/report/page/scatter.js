@@ -47,7 +47,7 @@ function cellsOf(data, plot, colouring, chosenLevel) {
   return cells.filter((cell) => cell.placed).sort((a, b) => (b.fill === GREY) - (a.fill === GREY));
 }
 
-// nameLevels writes each level's name at its cells' median, unless they are scattered or the place is taken.
+// nameLevels writes each level's name at its cells' median, if they are the majority there and no name is in the way.
 function nameLevels(svg, data, cells, levels) {
   const members = levels.map(() => []);
   for (const cell of cells) if (cell.fill !== GREY) members[cell.level].push(cell);
@@ -60,9 +60,10 @@ function nameLevels(svg, data, cells, levels) {
     const half = widthOf(name) / 2;
     const middle = median(own.map((cell) => cell.x));
     const y = median(own.map((cell) => cell.y));
-    const spread = median(own.map((cell) => Math.hypot(cell.x - middle, cell.y - y)));
+    const near = cells.filter((cell) => Math.hypot(cell.x - middle, cell.y - y) < 12);
+    const majority = 2 * near.filter((cell) => cell.level === own[0].level).length > near.length;
     const x = Math.min(Math.max(middle, PLOT_LEFT + half), PLOT_LEFT + data.side - half);
-    if (spread > data.side / 8 || taken.some((other) => Math.abs(other.y - y) < 14 && Math.abs(other.x - x) < other.half + half)) continue;
+    if (!majority || taken.some((other) => Math.abs(other.y - y) < 14 && Math.abs(other.x - x) < other.half + half)) continue;
     taken.push({ x, y, half });
     addShape(group, "text", { x, y: y + 4 }, name);
   }
