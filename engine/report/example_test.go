@@ -23,5 +23,9 @@ func ExampleTable() {
 		log.Fatal(err)
 	}
 	// Output:
-	// x
+	//           fine   coarse
+	// ari ↑    0.907*   0.636
+	// h_acc ↓  0.306*   0.805
+	//
+	// ↑ higher is better; ↓ lower is better; * best
 }

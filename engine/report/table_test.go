@@ -72,8 +72,8 @@ b  1,200
 c     30  40
 
                  tied_subject  spearman ↑
-a vs b  9,007,199,254,740,993       0.500 p<1e-300
-a vs c                             -0.250 p=0.18
+a vs b  9,007,199,254,740,993   0.500 p<1e-300
+a vs c                         -0.250 p=0.18
 
 ↑ higher is better
 `)
