@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -48,6 +49,9 @@ func Merge(ctx context.Context, opts MergeOptions) (*Result, error) {
 	study := &scoreStudy{}
 	if err := parts[0].Decode(study); err != nil {
 		return nil, err
+	}
+	if opts.PerCell != "" && study.IDFault != "" {
+		return nil, errors.New(study.IDFault)
 	}
 	for _, name := range study.Request.Metrics {
 		if len(withUsed([]string{name})) == 0 {

@@ -77,8 +77,12 @@ func (s *scoreFiles) open(ctx context.Context, study *scoreStudy) (err error) {
 	}
 	s.unread = study.readingOrder()
 	if o.PerCell != "" || o.Shard.Number == 1 {
-		if study.IDs, err = s.obs.IDs(ctx); err != nil {
+		study.IDs, err = s.obs.IDs(ctx)
+		if err != nil && (o.PerCell != "" || ctx.Err() != nil) {
 			return err
+		}
+		if err != nil {
+			study.IDFault = err.Error()
 		}
 	}
 	var oneReader sync.Mutex
@@ -140,7 +144,8 @@ func (s *scoreFiles) openFiles(ctx context.Context) error {
 	if o.Label != "" {
 		s.columns.labels = read[len(read)-1]
 	}
-	return nil
+	_, err = s.obs.HasIDs() // records the id column, whether or not the ids are then needed
+	return err
 }
 
 func (s *scoreFiles) listEmbeddings() error {

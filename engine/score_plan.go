@@ -20,6 +20,8 @@ type scoreStudy struct {
 	InputCells int
 	Kept       []int32
 	IDs        []string // of the input cells; may be empty
+	// IDFault is why a shard could not read the ids. It matters only if Merge is asked for per-cell scores.
+	IDFault string
 
 	// GraphK is the size of the neighbourhoods in a ready-made graph, or zero.
 	GraphK int

@@ -29,6 +29,7 @@ type edge struct {
 // repeats are dropped, and every row is cut to the length of the shortest, and to at most k.
 func Normalise(ctx context.Context, raw *dataset.Graph, kept []int32, k int) (*knn.Graph, Repairs, error) {
 	n := normaliser{raw: raw, renumbered: slices.Repeat([]int32{-1}, raw.Rows()), places: make([]int32, raw.Rows())}
+	wanted := k
 	for i, row := range kept {
 		n.renumbered[row] = int32(i)
 		k = min(k, int(raw.Starts[row+1]-raw.Starts[row])+1)
@@ -45,9 +46,9 @@ func Normalise(ctx context.Context, raw *dataset.Graph, kept []int32, k int) (*k
 		if err := n.readRow(row); err != nil {
 			return nil, Repairs{}, fmt.Errorf("row %d %w", row+1, err)
 		}
-		lengths[i] = min(k, 1+len(n.edges))
+		lengths[i] = min(wanted, 1+len(n.edges))
 		graph.Indices[i*k] = int32(i)
-		for j, edge := range n.edges[:lengths[i]-1] {
+		for j, edge := range n.edges[:min(k, lengths[i])-1] {
 			graph.Indices[i*k+1+j], graph.Distances[i*k+1+j] = edge.to, edge.distance
 		}
 	}

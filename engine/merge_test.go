@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"flag"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/biogauge/biogauge/engine/internal/figure"
+	"github.com/biogauge/biogauge/internal/kernels"
+)
+
+var writeShardFixture = flag.Bool("write-shard-fixture", false, "write testdata/shards-v1 anew; only for a new version of the format")
+
+func scoredShards(t *testing.T, opts ScoreOptions, shards int) []string {
+	t.Helper()
+	var paths []string
+	for number := 1; number <= shards; number++ {
+		opts.Shard = Shard{number, shards, filepath.Join(t.TempDir(), fmt.Sprint(number, ".part"))}
+		scoreOnDisk(t, opts)
+		paths = append(paths, opts.Shard.Output)
+	}
+	return paths
+}
+
+func mergedShards(t *testing.T, opts MergeOptions) *Result {
+	t.Helper()
+	result, err := Merge(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestMergeGivesASingleRunsResults(t *testing.T) {
+	cells := overlappingCells(1, 330, 5, 3)
+	cells.Labels[4] = ""
+	for _, name := range []string{"other", "raw"} {
+		cells.Embeddings = append(cells.Embeddings, Embedding{name, overlappingCells(uint64(len(name)), 330, 5, 3).Embeddings[0].Points, 3})
+	}
+	opts := savedCells(t, cells)
+	opts.Metrics, opts.Baseline, opts.Seed, opts.Embeddings, opts.Before = []string{"all"}, true, 7, []string{"other", "cloud"}, "raw"
+	single := opts
+	single.Figures, single.ScoreOutputs = true, ScoreOutputs{Detail: true, PerCell: filepath.Join(t.TempDir(), "single.tsv")}
+	want := scoreOnDisk(t, single)
+	for _, shards := range []int{1, 2, 7} { // with 7, some labels are whole and some are split
+		parts := scoredShards(t, opts, shards)
+		slices.Reverse(parts)
+		outputs := ScoreOutputs{Detail: true, PerCell: filepath.Join(t.TempDir(), "merged.tsv")}
+		got := mergedShards(t, MergeOptions{Settings: Settings{Figures: true}, Parts: parts, ScoreOutputs: outputs})
+		expectSameJSON(t, got, want)
+		if textOfFile(t, outputs.PerCell) != textOfFile(t, single.PerCell) || fmt.Sprint(figure.Of(got)) != fmt.Sprint(figure.Of(want)) {
+			t.Errorf("with %d shards, the per-cell scores or the figures differ", shards)
+		}
+	}
+}
+
+func TestMergeOfMoreShardsThanCells(t *testing.T) {
+	opts := savedCells(t, overlappingCells(2, 6, 2, 2))
+	opts.Metrics = []string{"all"}
+	expectSameJSON(t, mergedShards(t, MergeOptions{Parts: scoredShards(t, opts, 9)}), scoreOnDisk(t, opts))
+}
+
+func TestMergeOfAReadyMadeGraph(t *testing.T) {
+	opts := savedCells(t, overlappingCells(2, 120, 2, 2))
+	opts.Indices, opts.Distances = searchedFiles(t, KNNOptions{File: opts.Files[0], K: 60}, "i.npy", "d.npy")
+	opts.Files, opts.Metrics = nil, []string{"all"}
+	expectSameJSON(t, mergedShards(t, MergeOptions{Parts: scoredShards(t, opts, 3)}), scoreOnDisk(t, opts))
+}
+
+func TestMergeGivesASingleRunsGraph(t *testing.T) {
+	for _, cells := range []int{3, 101} {
+		opts := KNNOptions{File: savedCells(t, overlappingCells(3, cells, 2, 2)).Files[0], K: 7}
+		indices, distances := searchedFiles(t, opts, "i.npy", "d.fvecs")
+		merge := MergeOptions{Indices: filepath.Join(t.TempDir(), "i.npy"), Distances: filepath.Join(t.TempDir(), "d.fvecs")}
+		for number := 1; number <= 4; number++ {
+			opts.Shard = Shard{number, 4, filepath.Join(t.TempDir(), "part")}
+			if _, err := KNN(t.Context(), opts); err != nil {
+				t.Fatal(err)
+			}
+			merge.Parts = append(merge.Parts, opts.Shard.Output)
+		}
+		mergedShards(t, merge)
+		if textOfFile(t, merge.Indices) != textOfFile(t, indices) || textOfFile(t, merge.Distances) != textOfFile(t, distances) {
+			t.Errorf("the merged graph of %d cells differs", cells)
+		}
+	}
+}
+
+func TestMergeRefusesABadShardByName(t *testing.T) {
+	cells := overlappingCells(4, 40, 2, 2)
+	opts := savedCells(t, cells)
+	parts := scoredShards(t, opts, 2)
+	second := textOfFile(t, parts[1])
+	flipped := []byte(second)
+	flipped[len(flipped)/2] ^= 1
+	seeded := opts
+	seeded.Seed = 5
+	cells.Embeddings[0].Points[17]++
+	moved := savedCells(t, cells)
+	cells.Labels[0] = "t1"
+	for cause, path := range map[string]string{
+		"given twice":              parts[0],
+		"cut short":                savedText(t, "cut", second[:len(second)-1]),
+		"damaged":                  savedText(t, "flipped", string(flipped)),
+		"not a partial file":       opts.Obs,
+		"other options (Seed:5)":   scoredShards(t, seeded, 2)[1],
+		"another number of shards": scoredShards(t, opts, 3)[1],
+		"other input for cloud":    scoredShards(t, moved, 2)[1],
+		"other input;":             scoredShards(t, savedCells(t, cells), 2)[1],
+	} {
+		_, err := Merge(t.Context(), MergeOptions{Parts: []string{parts[0], path}})
+		expectErrorNaming(t, err, cause, path)
+	}
+	_, err := Merge(t.Context(), MergeOptions{Parts: parts[1:]})
+	expectErrorNaming(t, err, "missing shard 1/2")
+}
+
+func TestMergeNotesDifferentKernels(t *testing.T) {
+	if len(kernels.Names()) < 2 {
+		t.Skip("this build has one kernel")
+	}
+	opts := savedCells(t, overlappingCells(5, 120, 2, 2))
+	want, first := scoreOnDisk(t, opts), scoredShards(t, opts, 2)[0]
+	opts.Kernel = "portable"
+	got := mergedShards(t, MergeOptions{Parts: []string{first, scoredShards(t, opts, 2)[1]}})
+	expectWarningNaming(t, got, "different kernels")
+	for _, row := range want.Rows {
+		value, _ := row.Value.Float()
+		expectScore(t, got, row.Metric, value, 1e-5)
+	}
+}
+
+func TestShardsShareTheCellsEvenly(t *testing.T) {
+	cells := overlappingCells(6, 1000, 30, 2)
+	copy(cells.Labels, slices.Repeat([]string{"large"}, 400))
+	study := &scoreStudy{}
+	study.Request.Parameters, _ = ScoreParameters{}.filled()
+	if err := (&heldCells{Cells: cells}).open(t.Context(), study); err != nil {
+		t.Fatal(err)
+	}
+	plan := newScorePlan(study, Settings{}, ScoreOutputs{})
+	var all []int32
+	for number := 1; number <= 8; number++ {
+		rows := plan.deal(Shard{Number: number, Of: 8}, 3).rows
+		if all = append(all, rows...); len(rows) < 120 || len(rows) > 140 {
+			t.Errorf("shard %d has %d of 1000 cells", number, len(rows))
+		}
+	}
+	slices.Sort(all)
+	expectSameJSON(t, all, allRows(1000))
+}
+
+func TestShardFormatVersion1StillOpens(t *testing.T) {
+	cells := overlappingCells(7, 24, 2, 2)
+	parts := []string{"testdata/shards-v1/1.part", "testdata/shards-v1/2.part"}
+	for i, path := range parts {
+		if *writeShardFixture {
+			scoreHeld(t, cells, ScoreOptions{Baseline: true, Shard: Shard{i + 1, 2, path}})
+		}
+	}
+	got := mergedShards(t, MergeOptions{Parts: parts})
+	for _, row := range scoreHeld(t, cells, ScoreOptions{Baseline: true}).Rows {
+		value, _ := row.Value.Float()
+		expectScore(t, got, row.Metric, value, 1e-5)
+	}
+}

@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/biogauge/biogauge/internal/synth"
+)
+
+// expectScoresInRange checks that each value lies in its metric's range, or has a reason to be undefined.
+func expectScoresInRange(t *testing.T, result *Result) {
+	t.Helper()
+	for _, row := range result.Rows {
+		low, high := 0.0, 1.0
+		switch metric := strings.TrimSuffix(row.Metric, "_baseline"); metric {
+		case "lisi_batch", "lisi_label":
+			low, high = 1, 89
+		case "entropy_mixing", "entropy_mixing_total", "mmd":
+			high = 100 * math.Log(100)
+		case "silhouette_median", "kmeans_ari", "leiden_ari":
+			low = -1
+		}
+		if value, defined := row.Value.Float(); defined && (value < low-1e-9 || value > high+1e-9) || !defined && row.Note == "" {
+			t.Errorf("out of range, or undefined for no reason: %+v", row)
+		}
+	}
+}
+
+func TestScoreOfIdenticalCells(t *testing.T) {
+	for _, equal := range []int{3, 130, 200} {
+		cells := overlappingCells(1, 200, 2, 2)
+		points := cells.Embeddings[0].Points
+		clear(points[:3*equal])
+		points[0] = float32(math.Copysign(0, -1))
+		result := scoreHeld(t, cells, ScoreOptions{})
+		expectWarningNaming(t, result, fmt.Sprintf("cloud: %d cells have the same coordinates", equal))
+		expectScoresInRange(t, result)
+		if slices.ContainsFunc(result.Rows, func(row Row) bool { return row.Value == Value{} }) {
+			t.Errorf("with %d equal cells, a score is undefined: %+v", equal, result.Rows)
+		}
+		if equal == 200 {
+			expectScore(t, result, "silhouette_median", 0, 0)
+			expectScore(t, result, "mmd", 0, 0)
+		}
+	}
+}
+
+func TestScoreOfHardInput(t *testing.T) {
+	for _, hardship := range synth.Hardships {
+		t.Run(hardship.Name, func(t *testing.T) {
+			cells := overlappingCells(2, 220, 3, 3)
+			hardship.Apply(cells.Embeddings[0].Points, 3)
+			expectScoresInRange(t, scoreHeld(t, cells, ScoreOptions{ScoreOutputs: ScoreOutputs{Detail: true}}))
+		})
+	}
+}
+
+func TestScoreIgnoresOffsetAndUnits(t *testing.T) {
+	cells := overlappingCells(3, 250, 3, 3)
+	want, opts := scoreHeld(t, cells, ScoreOptions{}), savedCells(t, cells)
+	for name, change := range map[string]func(float64) float64{
+		"offset": func(x float64) float64 { return x + 1e8 },
+		"tiny":   func(x float64) float64 { return x * 1e-60 },
+		"huge":   func(x float64) float64 { return x * 1e60 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			opts.Files = []string{savedEmbedding(t, cells.Embeddings[0], allRows(250), change)}
+			got := scoreOnDisk(t, opts)
+			for _, row := range want.Rows {
+				value, _ := row.Value.Float()
+				expectScore(t, got, row.Metric, value, 1e-5)
+			}
+		})
+	}
+}
+
+func TestScoreTakesTheBandwidthInTheFilesUnits(t *testing.T) {
+	cells := overlappingCells(3, 100, 3, 3)
+	want, _ := scoreHeld(t, cells, ScoreOptions{Metrics: []string{"mmd"}, ScoreParameters: ScoreParameters{Bandwidth: 5}}).Rows[0].Value.Float()
+	opts := savedCells(t, cells)
+	opts.Files, opts.Bandwidth = []string{savedEmbedding(t, cells.Embeddings[0], allRows(100), func(x float64) float64 { return x * 1e60 })}, 5e120
+	expectScore(t, scoreOnDisk(t, opts), "mmd", want, 1e-5)
+}
+
+func TestScoreOfDegenerateGroups(t *testing.T) {
+	const n = 60
+	named := func(name func(cell int) any) []string {
+		names := make([]string, n)
+		for cell := range names {
+			names[cell] = fmt.Sprint(name(cell))
+		}
+		return names
+	}
+	one, two, own := named(func(int) any { return "x" }), named(func(i int) any { return i % 2 }), named(func(i int) any { return i })
+	run := func(batches, labels []string) *Result {
+		cells := Cells{overlappingCells(4, n, 2, 2).Embeddings, batches, labels}
+		result := scoreHeld(t, cells, ScoreOptions{Metrics: []string{"all"}, Baseline: true, ScoreOutputs: ScoreOutputs{Detail: true}})
+		expectScoresInRange(t, result)
+		return result
+	}
+
+	oneBatch := run(one, two)
+	expectUndefinedScore(t, oneBatch, "ilisi", "two batches")
+	oneLabel := run(two, one)
+	expectUndefinedScore(t, oneLabel, "silhouette_median", "two labels")
+	expectScore(t, oneLabel, "positive_rate", 1, 0)
+	expectUndefinedScore(t, run(two, two), "cilisi", "skipped 0, 1 (in one batch only)")
+	ownLabels := run(two, own)
+	expectScore(t, ownLabels, "silhouette_median", 0, 0)
+	expectScore(t, ownLabels, "positive_rate", 0, 0)
+	ownBatches := run(own, two)
+	expectUndefinedScore(t, ownBatches, "mmd", "two cells")
+	expectScore(t, ownBatches, "entropy_mixing", math.Log(n), 1e-12)
+
+	lone := run(two, named(func(i int) any { return min(i, 1) }))
+	if note := scoreRow(t, lone, "cilisi", "").Note; note != "skipped 0 (under 10 cells); k is the label's size, not 90, for 1" {
+		t.Errorf("cilisi has the note %q", note)
+	}
+}
+
+func TestScoreOfVeryFewCells(t *testing.T) {
+	for n := 2; n <= 5; n++ {
+		cells := Cells{overlappingCells(5, n, 2, 2).Embeddings, strings.Split("xyxyx"[:n], ""), strings.Split("abbaa"[:n], "")}
+		expectScoresInRange(t, scoreHeld(t, cells, ScoreOptions{Metrics: []string{"all"}, Baseline: true}))
+	}
+	_, err := ScoreCells(t.Context(), overlappingCells(5, 1, 1, 1), ScoreOptions{})
+	expectErrorNaming(t, err, "two cells")
+}
+
+func TestScoreMemoryStaysLinearWithManyGroups(t *testing.T) {
+	const n = 4000
+	cells := overlappingCells(6, n, 2, 2)
+	for i := range n {
+		cells.Batches[i], cells.Labels[i] = fmt.Sprint(i%2000), fmt.Sprint(i/2)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	scoreHeld(t, cells, ScoreOptions{Settings: Settings{Threads: 1}, Metrics: strings.Fields("entropy_mixing kbet_effect ilisi clisi cilisi true_positive_rate")})
+	runtime.ReadMemStats(&after)
+	// A float64 for each batch within each label would take 8,000 bytes a cell.
+	if perCell := (after.TotalAlloc - before.TotalAlloc) / n; perCell > 4000 {
+		t.Errorf("allocated %d bytes a cell", perCell)
+	}
+}
+
+func TestScoreMatchesCellsByID(t *testing.T) {
+	cells := overlappingCells(7, 150, 4, 2)
+	other := overlappingCells(8, 150, 4, 2).Embeddings[0]
+	other.Name, cells.Embeddings = "other", append(cells.Embeddings, Embedding{"other", other.Points, other.Dims})
+	want := scoreHeld(t, cells, ScoreOptions{})
+
+	opts, shuffled := savedCells(t, cells), drawToFront(allRows(150), 150, mmdSampleStream.seeded(0))
+	opts.Obs, opts.Files[1] = savedGroups(t, cells, shuffled), savedEmbedding(t, other, drawToFront(allRows(150), 150, mmdSampleStream.seeded(1)), asItIs)
+	expectSameJSON(t, scoreOnDisk(t, opts).Rows, want.Rows)
+
+	opts = savedCells(t, cells)
+	opts.Embeddings = []string{"other"}
+	expectSameJSON(t, scoreOnDisk(t, opts).Rows, want.Rows[len(want.Rows)/2:])
+
+	opts.Embeddings = []string{"third"}
+	_, err := Score(t.Context(), opts)
+	expectErrorNaming(t, err, `"third"`, "cloud, other")
+
+	opts.Embeddings, opts.Files[1] = nil, savedEmbedding(t, other, allRows(140), asItIs)
+	_, err = Score(t.Context(), opts)
+	expectErrorNaming(t, err, "cloud and other hold different cells (150 and 140")
+
+	opts.Files = []string{savedEmbedding(t, other, append(allRows(149), 7), asItIs)}
+	_, err = Score(t.Context(), opts)
+	expectErrorNaming(t, err, `"c7" is repeated`)
+}
+
+func TestScoreTellsApartFilesOfOneName(t *testing.T) {
+	cells := overlappingCells(7, 30, 2, 2)
+	opts := savedCells(t, cells)
+	opts.Files, opts.Metrics = append(opts.Files, savedCells(t, cells).Files...), []string{"ilisi"}
+	rows := scoreOnDisk(t, opts).Rows
+	expectSameJSON(t, []string{rows[0].Subject, rows[1].Subject}, opts.Files)
+}
+
+func TestScoreLeavesOutCellsWithNoGroup(t *testing.T) {
+	cells := overlappingCells(9, 150, 3, 3)
+	rest := Cells{[]Embedding{{"cloud", cells.Embeddings[0].Points[3*5:], 3}}, cells.Batches[5:], cells.Labels[5:]}
+	cells.Batches[0], cells.Batches[1] = "", ""
+	copy(cells.Labels, []string{"unused", "", "", "", ""})
+	result := scoreOnDisk(t, savedCells(t, cells))
+	expectSameJSON(t, result.Rows, scoreHeld(t, rest, ScoreOptions{}).Rows)
+	expectWarningNaming(t, result, `2 of 150 cells have no value in "batch"`)
+	expectWarningNaming(t, result, `3 of 148 cells have no value in "label"`)
+}
+
+func TestScoreNamesACellThatIsNotANumber(t *testing.T) {
+	for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
+		cells := overlappingCells(10, 30, 2, 2)
+		cells.Embeddings[0].Points[3*7+1] = float32(bad)
+		_, err := ScoreCells(t.Context(), cells, ScoreOptions{})
+		expectErrorNaming(t, err, "cell 8, column 2")
+		_, err = Score(t.Context(), savedCells(t, cells))
+		expectErrorNaming(t, err, `"c7"`, `"dim2"`)
+	}
+}
