@@ -133,7 +133,8 @@ func (f *arrowFile) Read(ctx context.Context, columns []int, emit func(int, []Ve
 
 func (f *arrowFile) readBatch(ctx context.Context, batch arrow.RecordBatch, done int64, columns []int, emit func(int, []Vector) error) error {
 	for _, column := range columns {
-		if err := array.ValidateFull(batch.Column(column)); err != nil {
+		// A column of the null type has no buffers, which the library takes for damage.
+		if err := array.ValidateFull(batch.Column(column)); err != nil && f.columns[column].Kind != Empty {
 			return fmt.Errorf("column %q is damaged: %w", f.columns[column].Name, err)
 		}
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -31,7 +32,7 @@ type columnar struct {
 	size    int64
 	opts    Options
 	columns []Column
-	rounded []bool // the column is stored in fewer than 64 bits
+	rounded []bool // the column is stored as float32
 	rows    int64
 }
 
@@ -63,7 +64,7 @@ func openColumnar(path string, opts Options, describe func(columnar) (Backend, e
 			return err
 		}
 		if info.IsDir() {
-			return fmt.Errorf("is a folder; give one file, or join its parts into one")
+			return errors.New("it is a folder; give one file, or join its parts into one")
 		}
 		backend, err = describe(columnar{file: file, size: info.Size(), opts: opts})
 		return err

@@ -48,7 +48,10 @@ func numbersOf(count int, value func(i int) float64) pageValues {
 type pageDecoder func(data encoding.Values, count int) pageValues
 
 // decoderOf returns nil for a type that is not read. Within a list, only numbers are.
-func decoderOf(t parquet.Type, inList bool) (Kind, pageDecoder) {
+func decoderOf(t parquet.Type, isFloat16, inList bool) (Kind, pageDecoder) {
+	if isFloat16 {
+		return Number, decodeFloat16
+	}
 	var logical format.LogicalTypeValue
 	if annotation := t.LogicalType(); annotation != nil {
 		logical = annotation.Value
@@ -91,13 +94,6 @@ func numberDecoder(t parquet.Type, logical format.LogicalTypeValue, inList bool)
 	case nil:
 	case *format.IntType:
 		unsigned = !logical.IsSigned
-	case *format.Float16Type:
-		return func(data encoding.Values, count int) pageValues {
-			halves, _ := data.FixedLenByteArray()
-			return numbersOf(count, func(i int) float64 {
-				return float64(float16.FromBits(binary.LittleEndian.Uint16(halves[2*i:])).Float32())
-			})
-		}
 	default:
 		return nil
 	}
@@ -136,6 +132,13 @@ func numbersFrom[T number](view func(*encoding.Values) []T) pageDecoder {
 		// The full slice expression makes a short page an error, not a read of spare capacity.
 		return pageValues{numbers: asFloats(values[:len(values):len(values)][:count])}
 	}
+}
+
+func decodeFloat16(data encoding.Values, count int) pageValues {
+	halves, _ := data.FixedLenByteArray()
+	return numbersOf(count, func(i int) float64 {
+		return float64(float16.FromBits(binary.LittleEndian.Uint16(halves[2*i:])).Float32())
+	})
 }
 
 func decodeStrings(data encoding.Values, count int) pageValues {
