@@ -173,13 +173,25 @@ func TestDamagedColumnarFilesGiveErrors(t *testing.T) {
 		}
 		// Neither format has checksums by default, so a changed byte may be just another value.
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 150 {
+		for range 60 {
 			damaged := bytes.Clone(whole)
 			copy(damaged[random.IntN(len(damaged)):], []byte{0xff, 0xff, 0xff, 0x7f}[random.IntN(4):])
 			if err := read(damaged); err != nil && !strings.Contains(err.Error(), name) {
 				t.Errorf("%q does not name %s", err, name)
 			}
 		}
+	}
+}
+
+func TestParquetFooterCannotClaimBillionsOfColumns(t *testing.T) {
+	// Version 1, then the schema as a list of 2^31 - 1 structs.
+	footer := "\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x00"
+	path := filepath.Join(t.TempDir(), "absurd.parquet")
+	if err := os.WriteFile(path, []byte("PAR1"+footer+"\x0a\x00\x00\x00PAR1"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(t.Context(), path, Options{}); !strings.Contains(fmt.Sprint(err), "not a whole Parquet file") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/biogauge/biogauge/engine/internal/memory"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
@@ -30,7 +29,11 @@ type parquetLeaf struct {
 }
 
 func describeParquet(base columnar) (Backend, error) {
-	file, err := parquet.OpenFile(base.file, base.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	var file *parquet.File
+	err := checkParquetFooter(base.file, base.size)
+	if err == nil {
+		file, err = parquet.OpenFile(base.file, base.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
 	}
@@ -91,18 +94,9 @@ func (f *parquetFile) isFloat16(leaf *parquet.Column) bool {
 		})
 }
 
-// checkUnpacked bounds what reading a column can unpack at once, by its largest row group.
-func (f *parquetFile) checkUnpacked(leaf parquetLeaf) error {
-	var largest int64
-	for _, group := range f.parquet.Metadata().RowGroups {
-		largest = max(largest, group.Columns[leaf.Index()].MetaData.TotalUncompressedSize)
-	}
-	return memory.Check("unpacking it", largest, f.opts.MaxMemory)
-}
-
 // firstListLength is that of the first list with a number in it, or 1 if there is none.
 func (f *parquetFile) firstListLength(leaf parquetLeaf) (int, error) {
-	if err := f.checkUnpacked(leaf); err != nil {
+	if err := f.checkPages(leaf); err != nil {
 		return 0, err
 	}
 	pages := leaf.Pages()
@@ -132,14 +126,14 @@ func (f *parquetFile) Read(ctx context.Context, columns []int, emit func(int, []
 	cursors := make([]*parquetCursor, len(columns))
 	for i, column := range columns {
 		leaf := f.leaves[column]
-		err := f.checkUnpacked(leaf)
+		err := f.checkPages(leaf)
 		if leaf.decode == nil {
 			err = unreadableType(strings.Join(leaf.Path(), ".") + " of " + leaf.Type().String())
 		}
 		if err != nil {
 			return fmt.Errorf("column %q: %w", f.columns[column].Name, err)
 		}
-		cursors[i] = &parquetCursor{parquetLeaf: leaf, width: f.columns[column].Width, maxMemory: f.opts.MaxMemory}
+		cursors[i] = &parquetCursor{parquetLeaf: leaf, width: f.columns[column].Width}
 		defer cursors[i].close()
 	}
 	run := int64(f.runRows(columns))

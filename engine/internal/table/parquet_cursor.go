@@ -7,15 +7,12 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-
-	"github.com/biogauge/biogauge/engine/internal/memory"
 )
 
 // parquetCursor cuts one column's pages into runs of rows.
 type parquetCursor struct {
 	parquetLeaf
-	width     int // of a list, or 0
-	maxMemory int64
+	width int // of a list, or 0
 
 	pages      parquet.Pages
 	dictionary parquet.Dictionary
@@ -63,10 +60,6 @@ func (c *parquetCursor) take(rows int, vector *Vector) error {
 }
 
 func (c *parquetCursor) addPage(page parquet.Page) error {
-	const bytesPerValue = 32 // a number or a string's header, decoded and then placed
-	if err := memory.Check("unpacking a page", memory.Product(page.NumValues(), bytesPerValue), c.maxMemory); err != nil {
-		return err
-	}
 	present := int(page.NumValues() - page.NumNulls())
 	var values pageValues
 	if dictionary := page.Dictionary(); dictionary == nil {
