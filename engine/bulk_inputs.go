@@ -108,6 +108,11 @@ func (j *bulkJob) markCounts() error {
 // labelReader returns a function that gives the labels of an input's cells, in their order.
 func (j *bulkJob) labelReader(ctx context.Context) (func(*bulkInput) (*dataset.Labels, error), error) {
 	if j.Obs == "" {
+		for _, input := range j.inputs {
+			if t, err := input.file.Table(); err == nil && t.HeaderRow > 0 {
+				return nil, usagef("%s is a table of genes by cells, so give the cells' labels with --obs", input.file.Path)
+			}
+		}
 		return func(input *bulkInput) (*dataset.Labels, error) { return j.ownLabels(ctx, input) }, nil
 	}
 	obs, err := j.open(ctx, j.Obs, dataset.Options{Columns: []string{j.Label}})
@@ -145,7 +150,7 @@ func (j *bulkJob) labelReader(ctx context.Context) (func(*bulkInput) (*dataset.L
 func (j *bulkJob) ownLabels(ctx context.Context, input *bulkInput) (*dataset.Labels, error) {
 	labels, err := input.file.Labels(ctx, j.Label)
 	if err != nil {
-		return nil, fmt.Errorf("without --obs, the labels must be with the cells: %w", err)
+		return nil, err
 	}
 	if len(labels[0].Codes) != input.expression.Cells() {
 		return nil, fmt.Errorf("%s has %d cells but %d labels; give a table of labels with --obs",

@@ -292,3 +292,31 @@ func TestCancellation(t *testing.T) {
 		}
 	}
 }
+
+// mergeInversions is Knight's count of the pairs that are out of order. It sorts the values.
+func mergeInversions(values []float64) int64 {
+	if len(values) < 2 {
+		return 0
+	}
+	left, right := slices.Clone(values[:len(values)/2]), slices.Clone(values[len(values)/2:])
+	inversions := mergeInversions(left) + mergeInversions(right)
+	for i := range values {
+		if len(right) == 0 || len(left) > 0 && left[0] <= right[0] {
+			values[i], left = left[0], left[1:]
+		} else {
+			values[i], right, inversions = right[0], right[1:], inversions+int64(len(left))
+		}
+	}
+	return inversions
+}
+
+func TestLongDistinctColumnsMatchAMergeSort(t *testing.T) {
+	const rows = 2*chunkRows + 77
+	x, y := make([]float64, rows), generate(1, rows, 0, 0)
+	for i := range x {
+		x[i], y[i] = float64(i), y[i]+float64(i)/rows
+	}
+	want := Counts{Rows: rows, Discordant: mergeInversions(slices.Clone(y))}
+	want.Concordant = want.Pairs() - want.Discordant
+	checkCounts(t, prepare(t, y, 0), prepare(t, x, 0), want)
+}

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/biogauge/biogauge/engine/internal/figure"
+	"github.com/biogauge/biogauge/engine/internal/memory"
+)
+
+// inFolderWith moves the test into a new folder that holds the given files.
+func inFolderWith(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// expectValues checks rows named as "subject versus group metric", without the empty parts.
+// NaN stands for null with a reason.
+func expectValues(t *testing.T, result *Result, want map[string]float64) {
+	t.Helper()
+	for name, value := range want {
+		at := slices.IndexFunc(result.Rows, func(row Row) bool {
+			return slices.Equal(strings.Fields(fmt.Sprintln(row.Subject, row.Versus, row.Group, row.Metric)), strings.Fields(name))
+		})
+		if at < 0 {
+			t.Errorf("no row %q", name)
+			continue
+		}
+		got, defined := result.Rows[at].Value.Float()
+		if defined == math.IsNaN(value) || math.Abs(got-value) > 1e-6 || !defined && result.Rows[at].Note == "" {
+			t.Errorf("%s: got %+v, want %v", name, result.Rows[at], value)
+		}
+	}
+}
+
+func expectWarnings(t *testing.T, result *Result, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(strings.Join(result.Warnings, "\n"), part) {
+			t.Errorf("no warning with %q among %q", part, result.Warnings)
+		}
+	}
+}
+
+var clusterFiles = map[string]string{
+	"labels.csv": "cell,type,three,two,one,none\n" +
+		"a,T,0,x,k,\nb,T,0,x,k,\nc,T,1,x,k,\nd,B,1,y,k,\ne,B,2,y,k,\nf,B,2,y,k,\n",
+	"saved.csv":  "\ufeffMy clusters\r\n\r\ncell;Type;three\r\na;T;0\r\nb; T ;0\r\nc;T;1\r\n\r\nd;B;1\r\ne;B;2\r\nf;B;2\r\ng;NA;2\r\n",
+	"points.tsv": "cell\tx\nf\t12\ne\t11\nd\t10\nc\t2\nb\t1\na\t0\nz\t99\n",
+	"both.tsv":   "type\tPC1\nT\t0\nT\t1\nT\t2\nB\t10\nB\t11\nB\t12\n",
+	"empty.csv":  "type,three\n",
+}
+
+// The median of 9.5/11, 9/10 and 7.5/9, each twice.
+const twoGroupsSilhouette = 9.5 / 11
+
+func runClusters(t *testing.T, opts ClustersOptions) *Result {
+	t.Helper()
+	result, err := Clusters(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestClustersScores(t *testing.T) {
+	inFolderWith(t, clusterFiles)
+	result := runClusters(t, ClustersOptions{
+		Settings: Settings{Figures: true}, File: "labels.csv", Truth: "type", Predicted: []string{"three", "two", "one", "none"}, Beta: 2,
+	})
+	completeness := 2 * math.Ln2 / 3 / math.Log(3)
+	expectValues(t, result, map[string]float64{
+		"three rand": 10.0 / 15, "three ari": 8.0 / 33, "three mi": 2 * math.Ln2 / 3, "three homogeneity": 2.0 / 3,
+		"three completeness": completeness, "three v_measure": 2 * completeness / (4.0/3 + completeness),
+		"three h_acc": math.Ln2 / 3, "three h_pur": math.Log(3) - 2*math.Ln2/3,
+		"two ari": 1, "two nmi": 1, "two ami": 1, "one ari": 0, "one ami": 0, "one completeness": 1, "none ari": math.NaN(),
+	})
+	expectWarnings(t, result, `6 cells have no value in "type" or "none"`)
+	want := figure.Contingency{Subject: "three", Rows: []string{"B", "T"}, Columns: []string{"0", "1", "2"}, Counts: []int64{0, 1, 2, 2, 1, 0}}
+	if got := figure.Of(result).Contingencies; len(got) != 3 || !reflect.DeepEqual(got[0], want) {
+		t.Errorf("the figures are %+v", got)
+	}
+}
+
+func TestClustersStreamsStandardInputAsPeopleSaveIt(t *testing.T) {
+	inFolderWith(t, clusterFiles)
+	file, err := os.Open("saved.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = file
+	opts := ClustersOptions{File: "-", Truth: "type", Predicted: []string{"three"}}
+	got := runClusters(t, opts)
+	opts.File = "labels.csv"
+	if want := runClusters(t, opts); !reflect.DeepEqual(got.Rows, want.Rows) {
+		t.Errorf("got %+v, want %+v", got.Rows, want.Rows)
+	}
+}
+
+func TestClustersSilhouette(t *testing.T) {
+	inFolderWith(t, clusterFiles)
+	result := runClusters(t, ClustersOptions{File: "points.tsv", Obs: "labels.csv", Predicted: []string{"two", "one"}})
+	expectValues(t, result, map[string]float64{"two silhouette_median": twoGroupsSilhouette, "one silhouette_median": math.NaN()})
+	expectWarnings(t, result, `such as "z"`)
+	if len(result.Rows) != 2 || result.Rows[0].N != 6 {
+		t.Errorf("got %+v", result.Rows)
+	}
+	result = runClusters(t, ClustersOptions{File: "both.tsv", Embedding: "PC", Truth: "type", Predicted: []string{"type"}})
+	expectValues(t, result, map[string]float64{"type silhouette_median": twoGroupsSilhouette, "type ari": 1})
+}
+
+func TestClustersTakesColumnsFromBothFiles(t *testing.T) {
+	inFolderWith(t, map[string]string{"labels.csv": clusterFiles["labels.csv"], "mine.csv": "cell,mine\nc,1\nd,1\nf,2\na,0\ne,2\nb,0\n"})
+	result := runClusters(t, ClustersOptions{File: "labels.csv", Obs: "mine.csv", Truth: "three", Predicted: []string{"mine"}})
+	expectValues(t, result, map[string]float64{"mine ari": 1})
+}
+
+func TestClustersWithManyClasses(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("type,cluster\n")
+	for i := range 200_000 {
+		fmt.Fprintf(&text, "t%d,%d\n", i%2, i%50_000)
+	}
+	inFolderWith(t, map[string]string{"many.csv": text.String()})
+	opts := ClustersOptions{Settings: Settings{Figures: true, Threads: 1}, File: "many.csv", Truth: "type", Predicted: []string{"cluster"}}
+	result := runClusters(t, opts)
+	expectValues(t, result, map[string]float64{"cluster mi": math.Ln2, "cluster h_pur": math.Log(25_000), "cluster rand": (1e10 + 3e5) / (1e5 * 199_999)})
+	if got := figure.Of(result).Contingencies[0]; got.OmittedColumns != 50_000-figure.MaxClasses {
+		t.Errorf("%d columns omitted", got.OmittedColumns)
+	}
+	if opts.Threads = 3; !reflect.DeepEqual(runClusters(t, opts).Rows, result.Rows) {
+		t.Error("the rows depend on the threads")
+	}
+	opts.MaxMemory = 5 << 20
+	if _, err := Clusters(t.Context(), opts); !errors.Is(err, memory.ErrLimit) {
+		t.Errorf("got %v past the memory limit", err)
+	}
+}
+
+func TestClustersRefusals(t *testing.T) {
+	inFolderWith(t, clusterFiles)
+	three := []string{"three"}
+	for want, c := range map[string]struct {
+		ClustersOptions
+		usage bool
+	}{
+		"--pred":                     {ClustersOptions{File: "labels.csv", Truth: "type"}, true},
+		"twice":                      {ClustersOptions{File: "labels.csv", Truth: "type", Predicted: []string{"two", "Two"}}, true},
+		"--beta":                     {ClustersOptions{File: "labels.csv", Predicted: three, Beta: -1}, true},
+		"name their column":          {ClustersOptions{File: "labels.csv", Predicted: three, Metrics: []string{"ari"}}, true},
+		"the metrics are rand":       {ClustersOptions{File: "labels.csv", Predicted: three, Metrics: []string{"air"}}, true},
+		"only in an embedding":       {ClustersOptions{File: "labels.csv", Predicted: three}, false},
+		"its columns are cell, type": {ClustersOptions{File: "points.tsv", Obs: "labels.csv", Predicted: []string{"four"}}, false},
+		"no rows":                    {ClustersOptions{File: "empty.csv", Truth: "type", Predicted: three}, false},
+	} {
+		if _, err := Clusters(t.Context(), c.ClustersOptions); err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, ErrUsage) != c.usage {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
