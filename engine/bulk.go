@@ -8,6 +8,7 @@ import (
 
 	"github.com/biogauge/biogauge/engine/internal/bulk"
 	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/order"
 	"github.com/biogauge/biogauge/engine/internal/table"
 	"github.com/biogauge/biogauge/pairs"
 )
@@ -155,7 +156,7 @@ func (j *bulkJob) measure(ctx context.Context, input *bulkInput) error {
 		correlations := scorer.CellCorrelations(label)
 		outcome.rankedCells, outcome.cellMedian = len(correlations), math.NaN()
 		if len(correlations) > 0 {
-			outcome.cellMedian = medianOf(correlations)
+			outcome.cellMedian = order.Median(correlations)
 			unranked += outcome.cells - outcome.rankedCells
 		}
 	}

@@ -162,13 +162,7 @@ func (j *bulkJob) ownLabels(ctx context.Context, input *bulkInput) (*dataset.Lab
 
 // warnOfMissingLabels passes over the unmatched cells, which have a warning of their own.
 func (j *bulkJob) warnOfMissingLabels(input *bulkInput, labels *dataset.Labels, unmatched int) {
-	missing := -unmatched
-	for _, code := range labels.Codes {
-		if code < 0 {
-			missing++
-		}
-	}
-	if missing > 0 {
+	if missing := countCode(labels.Codes, -1) - unmatched; missing > 0 {
 		j.result.warnOnce(fmt.Sprintf("%d cells of %s have no value in %q and are left out", missing, input.file.Path, labels.Column))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/biogauge/biogauge/engine/internal/dataset"
 	"github.com/biogauge/biogauge/engine/internal/memory"
+	"github.com/biogauge/biogauge/engine/internal/order"
 	"github.com/biogauge/biogauge/engine/internal/silhouette"
 	"github.com/biogauge/biogauge/engine/internal/table"
 )
@@ -260,6 +261,6 @@ func (j *clustersJob) medianSilhouette(ctx context.Context, clusters *dataset.La
 	if err != nil {
 		return nil, err
 	}
-	row.Value = scoreValue(medianOf(widths))
+	row.Value = scoreValue(order.Median(widths))
 	return row, nil
 }

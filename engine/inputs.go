@@ -36,9 +36,3 @@ func (r *Result) warnOnce(warnings ...string) {
 		}
 	}
 }
-
-// medianOf sorts the values, of which there must be some.
-func medianOf(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}
