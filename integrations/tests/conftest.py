@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-TYPES = ["NA", 'T, "naive"', "B $(cell)"]
+TYPES = ["007", 'T, "naive"', "B $(cell)"]
 
 
 @pytest.fixture

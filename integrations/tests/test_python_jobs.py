@@ -20,7 +20,7 @@ def test_an_anndata_and_its_file_give_the_same_scores(adata, tmp_path):
 def test_per_cell_scores_reach_the_right_cells(adata):
     adata.obs_names = ["repeated"] * adata.n_obs
     adata.obs.iloc[:5, 1] = None
-    with pytest.warns(biogauge.BiogaugeWarning, match="5 "):
+    with pytest.warns(biogauge.BiogaugeWarning, match="^5 of 450"):
         biogauge.score(adata, **COLUMNS, embeddings="X_int.v2", metrics="silhouette_median", per_cell=True)
     widths = adata.obs["X_int.v2:silhouette"].to_numpy()
     expected = metrics.silhouette_samples(adata.obsm["X_int.v2"][5:], adata.obs["cell type"][5:])

@@ -57,7 +57,7 @@ def slim_h5ad(
     graphs: Sequence[str] = (),
     layers: Sequence[str] = (),
 ) -> Path:
-    """Writes only the parts that a job needs. In AnnData's own format, every name and label stays as it is."""
+    """Writes only the parts that a job needs. In AnnData's own format, they score as the whole file would."""
     from anndata import AnnData
 
     # Cells are matched by position here, so repeated names need not stop the job.

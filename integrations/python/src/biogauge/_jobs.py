@@ -77,7 +77,7 @@ def _embeddings_needed(
 
 
 def _add_to_obs(data: AnnData, cells: Path) -> None:
-    table = pd.read_csv(cells, sep="\t", index_col=0, float_precision="round_trip")
+    table = pd.read_csv(cells, sep="\t", index_col=0)
     for name, values in table.items():
         data.obs[name] = values.to_numpy()
 
