@@ -147,8 +147,8 @@ func TestSCIBBaselines(t *testing.T) {
 	table.expect(t, "before kbet_label_baseline", 0.95, 0.05, "") // the test's own level
 	table.expect(t, "before graph_connectivity_baseline", table["before graph_connectivity"].Value, 0, "")
 	for _, metric := range []string{"bras", "silhouette_batch", "kbet_label", "batch_correction"} {
-		if real, best := table["before "+metric].Value, table["before "+metric+"_baseline"].Value; !(best > real) {
-			t.Errorf("%s is %v, and %v with the batches shuffled", metric, real, best)
+		if actual, best := table["before "+metric].Value, table["before "+metric+"_baseline"].Value; !(best > actual) {
+			t.Errorf("%s is %v, and %v with the batches shuffled", metric, actual, best)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/matrix"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
@@ -79,16 +80,8 @@ func (c cloud) row(i int) []float32 { return c.points[i*c.dims : (i+1)*c.dims] }
 // setFrame puts the origin at the median, which an outlier does not move,
 // and scales the farthest coordinate to well within float32's range when squared.
 func (c *cloud) setFrame() {
-	const medianRows, farthestExponent = 255, 40
-	c.origin = make([]float32, c.dims)
-	column := make([]float32, min(c.len(), medianRows))
-	for d := range c.origin {
-		for i := range column {
-			column[i] = c.row(i * c.len() / len(column))[d]
-		}
-		slices.Sort(column)
-		c.origin[d] = column[len(column)/2]
-	}
+	const farthestExponent = 40
+	c.origin = matrix.Matrix{Values: c.points, Dims: c.dims}.Middle(matrix.Sequence(0, c.len()))
 	farthest := 0.0
 	for i := range c.len() {
 		for d, x := range c.row(i) {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/biogauge/biogauge/engine/internal/fuzzy"
+	"github.com/biogauge/biogauge/internal/matrix"
 )
 
 const (
@@ -28,7 +29,7 @@ func Cluster(ctx context.Context, g *fuzzy.Graph, resolution float64, seed uint6
 		}
 		total += cells.strength[node]
 	}
-	clusters := singletons(g.Len())
+	clusters := matrix.Sequence(0, g.Len())
 	if total == 0 {
 		return clusters, nil
 	}
@@ -41,14 +42,6 @@ func Cluster(ctx context.Context, g *fuzzy.Graph, resolution float64, seed uint6
 	return clusters, nil
 }
 
-func singletons(n int) []int32 {
-	groups := make([]int32, n)
-	for i := range groups {
-		groups[i] = int32(i)
-	}
-	return groups
-}
-
 type optimizer struct {
 	// penalty times two groups' strengths is the weight expected between them.
 	penalty float64
@@ -56,7 +49,7 @@ type optimizer struct {
 }
 
 func (o optimizer) shuffled(n int) []int32 {
-	order := singletons(n)
+	order := matrix.Sequence(0, n)
 	o.rng.Shuffle(n, func(i, j int) { order[i], order[j] = order[j], order[i] })
 	return order
 }
@@ -167,7 +160,7 @@ func (o optimizer) refine(ctx context.Context, g network, clusters []int32) ([]i
 	wellConnected := func(part int32) bool {
 		return toRest[part] >= o.penalty*strength[part]*(clusterStrength[clusters[part]]-strength[part])
 	}
-	parts, joined := singletons(n), make([]bool, n)
+	parts, joined := matrix.Sequence(0, n), make([]bool, n)
 	out := links{weight: make([]float64, n)}
 	for step, node := range o.shuffled(n) {
 		if step%nodesPerCheck == 0 && ctx.Err() != nil {
