@@ -120,6 +120,19 @@ func TestLabelsAreSortedAndLookalikesNoted(t *testing.T) {
 	}
 }
 
+func TestLookalikeLabels(t *testing.T) {
+	for other, want := range map[string]int{"e\u0301 B": 1, "\u00e9\u00a0B": 1, "\u00e9 \uff22": 1, "\u00e9 B.": 1, "\u00e9 B+": 0} {
+		if got := LabelWarnings("type", []string{"\u00e9 B", other}); len(got) != want {
+			t.Errorf("%+q: got %q", other, got)
+		}
+	}
+}
+
+func TestStrayTextInAMatrixIsNamed(t *testing.T) {
+	_, err := openCSV(t, "cell,x,y\na,1,(2)\nb,3,(4)\n", Options{}).Embedding(t.Context(), "")
+	mustMention(t, err, "has text in y")
+}
+
 func TestMatching(t *testing.T) {
 	const named = "cell,x\na,1\nb,2\nc,3\n"
 	for _, c := range []struct{ matrix, obs, want string }{

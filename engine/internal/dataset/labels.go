@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/biogauge/biogauge/engine/internal/table"
 )
 
@@ -122,18 +124,19 @@ func (f *File) Labels(ctx context.Context, columns ...string) ([]*Labels, error)
 	return labels, nil
 }
 
-// LabelWarnings points out names that differ only in case or spacing, and any that is not UTF-8.
+// LabelWarnings points out names that differ only in case, spacing, Unicode form or a final full stop,
+// and any that is not UTF-8.
 func LabelWarnings(column string, names []string) []string {
 	var warnings []string
 	seen, alike := make(map[string]string, len(names)), 0
 	for _, name := range names {
-		key := strings.ReplaceAll(table.Fold(name), " ", "")
+		key := strings.TrimSuffix(strings.ReplaceAll(table.Fold(norm.NFKC.String(name)), " ", ""), ".")
 		other, found := seen[key]
 		if !found {
 			seen[key] = name
 		} else if alike++; alike <= 3 {
 			warnings = append(warnings, fmt.Sprintf(
-				"in column %q, %q and %q differ only in case or spacing; they count as two groups", column, other, name))
+				"in column %q, %+q and %+q differ only in case or spacing, or the like; they count as two groups", column, other, name))
 		}
 	}
 	if at := slices.IndexFunc(names, func(name string) bool { return !utf8.ValidString(name) }); at >= 0 {

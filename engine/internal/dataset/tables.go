@@ -145,14 +145,17 @@ func (s *tableSource) Embeddings() ([]Shape, error) {
 }
 
 func (s *tableSource) noCoordinates(name string) error {
-	numeric, _, _, err := s.valueColumns()
+	numeric, _, text, err := s.valueColumns()
 	switch {
 	case err != nil:
 		return err
 	case len(numeric) == 0:
 		return fmt.Errorf("%s has no numeric columns to take as coordinates; its columns are %s", s.table.Path, table.ListNames(s.table.Names()))
+	case name == "" && len(text) > 0 && !slices.ContainsFunc(s.opts.Columns, s.table.Has):
+		return fmt.Errorf("%s has text in %s, so remove that or give the start of the coordinates' names with --embedding; its numeric columns are %s",
+			s.table.Path, table.ListNames(s.namesOf(text)), table.ListNames(s.namesOf(numeric)))
 	case name == "":
-		return fmt.Errorf("%s holds labels or text as well as numbers, so give the start of the coordinates' names with --embedding; its numeric columns are %s",
+		return fmt.Errorf("%s holds labels as well as numbers, so give the start of the coordinates' names with --embedding; its numeric columns are %s",
 			s.table.Path, table.ListNames(s.namesOf(numeric)))
 	default:
 		return fmt.Errorf("%s has no numeric column whose name starts with %q; its numeric columns are %s",

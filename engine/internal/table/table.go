@@ -96,7 +96,7 @@ func (t *Table) Names() []string {
 func (t *Table) Has(name string) bool { return len(t.matches(name)) > 0 }
 
 // Find returns the column with the name, or else the one that differs only in letter
-// case or spacing. Its error lists the columns that exist.
+// case, spacing or underscores for spaces. Its error lists the columns that exist.
 func (t *Table) Find(name string) (int, error) {
 	found := t.matches(name)
 	switch len(found) {
@@ -135,7 +135,9 @@ func Fold(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }
 
-func foldName(name string) string { return Fold(strings.TrimPrefix(name, "#")) }
+func foldName(name string) string {
+	return Fold(strings.ReplaceAll(strings.TrimPrefix(name, "#"), "_", " "))
+}
 
 // ListNames joins names for a message, leaving out empty ones and cutting a long list short.
 func ListNames(names []string) string {
@@ -149,7 +151,7 @@ func ListNames(names []string) string {
 
 var usualIDNames = []string{
 	"", "cell", "cells", "cell_id", "cellid", "cell_name", "barcode", "barcodes", "cell_barcode", "id",
-	"index", "_index", "obs_names", "rownames", "row_names", "unnamed:_0", "gene", "genes", "gene_id", "gene_name",
+	"index", "obs_names", "rownames", "row_names", "unnamed:_0", "gene", "genes", "gene_id", "gene_name",
 }
 
 // IsUsualID reports whether a name is one that columns of row names often have.

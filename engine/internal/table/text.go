@@ -58,8 +58,9 @@ func (s *textSource) start(ctx context.Context, t *Table, sheet bool) (err error
 	if err != nil {
 		return err
 	}
-	if bytes.IndexByte(head, 0) >= 0 {
-		return errors.New("this is not a text table; give the file its format's extension, or save it as UTF-8 CSV")
+	if at := bytes.IndexByte(head, 0); at >= 0 {
+		return fmt.Errorf("line %d has a NUL byte, so this is not a text table; give the file its format's extension, or save it as UTF-8 CSV",
+			1+bytes.Count(head[:at], newline))
 	}
 	if s.layout, err = t.findLayout(head, whole, sheet); err != nil {
 		return err

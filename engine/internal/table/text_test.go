@@ -172,7 +172,7 @@ func TestTheIDIsNeverALabel(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	table, _ := openString(t.Context(), "#chr,Cell  Type,a,A,b,b\n1,2,3,4,5,6\n", Options{})
-	for name, want := range map[string]int{"#chr": 0, "chr": 0, "cell type": 1, "a": 2, "A": 3, "b": -1, "c": -1} {
+	for name, want := range map[string]int{"#chr": 0, "chr": 0, "cell type": 1, "cell_type": 1, "a": 2, "A": 3, "b": -1, "c": -1} {
 		if got, _ := table.Find(name); got != want {
 			t.Errorf("%s: got %d", name, got)
 		}
