@@ -46,6 +46,11 @@ func (n notation) categoryKey(text []byte) string {
 	return categoryKey(string(text))
 }
 
+// pointAmongCommas reads a number that has a decimal point where the table has decimal commas.
+func (n notation) pointAmongCommas(text []byte) (float64, bool) {
+	return n.number(bytes.Replace(text, []byte{'.'}, []byte{','}, 1))
+}
+
 // cellReader reads one tool's cells on one worker.
 type cellReader struct {
 	notation
@@ -167,8 +172,17 @@ func (r *cellReader) add(item []byte) error {
 		r.categories++
 		r.values.add(float64(meaning.level))
 		return nil
+	default:
+		return r.unknown(item)
+	}
+}
+
+func (r *cellReader) unknown(item []byte) error {
+	switch _, hasPoint := r.pointAmongCommas(item); {
+	case hasPoint && r.tool.takesScores:
+		return fmt.Errorf("%q has a decimal point, in a table that is read with decimal commas; use one mark throughout", item)
 	case len(r.tool.Levels) == 0:
-		return fmt.Errorf("%.60q is not a number; for categories, list the tool's levels in a --spec", item)
+		return fmt.Errorf("%.60q is not a number; mend it, or list it under the tool's levels or missing in a --spec", item)
 	default:
 		return fmt.Errorf("%.60q is not among the levels (%s); list it under levels or missing in a --spec", item, r.tool.levelNames(nil, ", "))
 	}
@@ -191,7 +205,11 @@ func (r *cellReader) cutLabel(item []byte) (label []byte, score float64, ok bool
 	if !closed || open <= 0 {
 		return nil, 0, false
 	}
-	score, ok = r.number(bytes.TrimSpace(inner[open+1:]))
+	digits := bytes.TrimSpace(inner[open+1:])
+	if score, ok = r.number(digits); !ok {
+		// A spreadsheet that saves decimal commas leaves the points inside text as they were.
+		score, ok = r.pointAmongCommas(digits)
+	}
 	return inner[:open], score, ok
 }
 

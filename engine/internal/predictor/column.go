@@ -15,8 +15,9 @@ type Column struct {
 	// Present counts the variants that have a value.
 	Present int
 
-	least, most float64 // of the turned values
-	counts      cellCounts
+	// The extremes of the turned values, and the distinct values next to them.
+	least, nextLeast, nextMost, most float64
+	counts                           cellCounts
 }
 
 func (c *Column) settleForm(values []float64) error {
@@ -32,19 +33,33 @@ func (c *Column) settleForm(values []float64) error {
 }
 
 func (c *Column) measure(values []float64) {
-	present, least, most := 0, math.Inf(1), math.Inf(-1)
+	present := 0
+	least, nextLeast, nextMost, most := math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)
 	for _, x := range values {
 		if !math.IsNaN(x) {
 			present++
 		}
-		if x < least {
-			least = x
+		if x < nextLeast && x != least {
+			least, nextLeast = min(x, least), max(x, least)
 		}
-		if x > most {
-			most = x
+		if x > nextMost && x != most {
+			most, nextMost = max(x, most), min(x, most)
 		}
 	}
-	c.Present, c.least, c.most = present, least, most
+	c.Present, c.least, c.nextLeast, c.nextMost, c.most = present, least, nextLeast, nextMost, most
+}
+
+// outlier returns a score that alone makes up nearly all of an observed range, as a total or a
+// code for missing would.
+func (c *Column) outlier() (score float64, found bool) {
+	const fewest, share = 20, 0.9
+	if c.Categories || c.Range != nil || c.Present < fewest || c.nextLeast >= c.nextMost {
+		return 0, false
+	}
+	if c.most-c.nextMost > share*c.Span() {
+		return c.turn(c.most), true
+	}
+	return c.turn(c.least), c.nextLeast-c.least > share*c.Span()
 }
 
 // observed returns the least and greatest score as the table writes them.
@@ -100,9 +115,13 @@ func (c *Column) explain(d *Data, request Request) {
 	}
 	d.assumef("%s: %s", c.Name, strings.Join(facts, "; "))
 
+	outlier, hasOutlier := c.outlier()
 	switch low, high := c.observed(); {
 	case c.Present == 0:
 		d.warnf("%s has no values", c.Name)
+	case hasOutlier:
+		d.warnf("%s has the score %g, far from all its others; if that is a total or a code for missing, remove it or list it under missing in a --spec",
+			c.Name, outlier)
 	case !c.Categories && c.Range != nil && (low < c.Range[0] || high > c.Range[1]):
 		d.warnf("%s runs from %g to %g, outside its declared range of %g to %g; state its range, or its codes for missing, in a --spec",
 			c.Name, low, high, c.Range[0], c.Range[1])

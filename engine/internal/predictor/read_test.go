@@ -74,6 +74,8 @@ func TestCommasAndMixedColumns(t *testing.T) {
 		"id;SIFT\na;0,5\nb;\"0,25;0,75\"\n":                        "[-0.5 -0.25]",
 		"id\tSIFT\na\t0.5\nb\t0.1\nc\t0,25\n":                      "could be a list or one number",
 		"Uploaded_variation\tAllele\tSIFT\na\tT\t0.5\nb\tT\t1,1\n": "[-0.5 -1]",
+		"id;SIFT\na;0,5\nb;tolerated(0.25)\n":                      "[-0.5 -0.25]",
+		"id;SIFT\na;0,5\nb;0,1\nc;0.25\n":                          "use one mark throughout",
 		"id\tSIFT\na\t0.5\nb\tD\n":                                 "categories in 1 cells and scores in 1",
 	} {
 		data, err := readText(t, text, Request{Tools: mustTools(t, "", "SIFT"), Transcript: Worst})
@@ -133,6 +135,25 @@ func TestListsAreCountedAndGenesNamedOnce(t *testing.T) {
 	if !slices.Equal(data.Groups, []string{"A", "A;B"}) || !strings.Contains(data.Assumptions[0], "1 cells list several") ||
 		!strings.Contains(fmt.Sprint(data.Warnings), "outside its declared range") {
 		t.Errorf("groups %q, assumptions %q, warnings %q", data.Groups, data.Assumptions, data.Warnings)
+	}
+}
+
+func TestLikelyMistakesAreWarnedOf(t *testing.T) {
+	truth, err := NewTruth(TruthSpec{Column: "effect", Damaging: Texts{"bad"}, Benign: Texts{"fine"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	clean := "effect\tCADD\n" + strings.Repeat("bad\t30\nfine\t3\nbad\t21\nfine\t12\n", 6)
+	for last, want := range map[string]string{
+		"unsure\t45": "[]", "Total\t396": "score 396, far from", "fine\t-999": "score -999, far from", "fine.\t3": `"fine." in effect is not quite`,
+	} {
+		data, err := readText(t, clean+last, Request{Tools: mustTools(t, "", "CADD"), Truth: truth})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(data.Warnings); !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, want %s", last, got, want)
+		}
 	}
 }
 

@@ -102,6 +102,11 @@ func (r *truthReader) explain(d *Data) error {
 		if !r.found[categoryKey(name)] {
 			d.warnf("%q is never a value of %s, which has %s", name, r.Column, present)
 		}
+		for _, value := range slices.Sorted(maps.Keys(r.seen)) {
+			if r.seen[value] == Intermediate && strings.TrimFunc(categoryKey(value), isSentenceMark) == categoryKey(name) {
+				d.warnf("%q in %s is not quite %q, so it is intermediate; list it too if they mean the same", value, r.Column, name)
+			}
+		}
 	}
 	which := ""
 	if counts[Intermediate] > 0 && !r.rule.hasCutoff() {
@@ -111,3 +116,5 @@ func (r *truthReader) explain(d *Data) error {
 		r.Column, counts[Damaging], counts[Benign], counts[Intermediate], which, counts[Missing])
 	return nil
 }
+
+func isSentenceMark(r rune) bool { return strings.ContainsRune(".,;:!?*'\"", r) }
