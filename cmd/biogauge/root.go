@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 
 		accuracyCommand(),
 
-		// inspectCommand(),
+		inspectCommand(),
 
 		mergeCommand(),
 

@@ -1,0 +1,233 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/biogauge/biogauge/engine/internal/anndata"
+	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/predictor"
+	"github.com/biogauge/biogauge/engine/internal/table"
+)
+
+// InspectOptions say what Inspect reads.
+type InspectOptions struct {
+	Settings
+	// File is an input of any format.
+	File string
+}
+
+// Inspection is what a file holds.
+type Inspection struct {
+	Schema  int    `json:"schema"`
+	Version string `json:"version"`
+	File    string `json:"file"`
+	// Rows counts the cells, or the rows of a table.
+	Rows       int64           `json:"rows"`
+	Embeddings []MatrixSummary `json:"embeddings"`
+	Graphs     []MatrixSummary `json:"graphs"`
+	Expression []MatrixSummary `json:"expression"`
+	Columns    []ColumnSummary `json:"columns"`
+	// Predictors names the columns that the presets of agree and accuracy know.
+	Predictors []string `json:"predictors"`
+	// Suggestion is a command to start from, quoted for a POSIX shell. Words in capitals are to be filled in.
+	Suggestion string   `json:"suggestion"`
+	Warnings   []string `json:"warnings"`
+}
+
+// MatrixSummary describes a matrix with a row for each cell, whose values were not read.
+type MatrixSummary struct {
+	Name string `json:"name"`
+	// Width counts its dimensions, genes or, for a graph, cells.
+	Width int `json:"width"`
+	// Storage says how it is kept, where the format has a choice.
+	Storage string `json:"storage,omitempty"`
+	// Problem says why it cannot be used.
+	Problem string `json:"problem,omitempty"`
+}
+
+// ColumnSummary describes one column.
+type ColumnSummary struct {
+	Name string `json:"name"`
+	// Kind is id, categorical, text, number, boolean, list, empty or unreadable.
+	Kind string `json:"kind"`
+	// Groups counts the distinct values. It is zero for ids, for fractions, and past 10,000.
+	Groups  int   `json:"groups,omitempty"`
+	Missing int64 `json:"missing"`
+	// Examples are the first few distinct values.
+	Examples []string `json:"examples,omitempty"`
+	// Embedding names the embedding of which the column is a numbered coordinate.
+	Embedding string `json:"embedding,omitempty"`
+}
+
+// inspector fills an Inspection.
+type inspector struct {
+	*Inspection
+	opts InspectOptions
+	file *dataset.File
+	// byPrefix says that the embeddings are columns, which --embedding must name.
+	byPrefix bool
+}
+
+// Inspect says what a file holds, and suggests a command. It reads the columns, but no matrix.
+func Inspect(ctx context.Context, opts InspectOptions) (*Inspection, error) {
+	if opts.File == "" {
+		return nil, usagef("inspect needs a file")
+	}
+	file, err := opts.openInput(ctx, opts.File, dataset.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	in := inspector{opts: opts, file: file, Inspection: &Inspection{
+		Schema: resultSchema, Version: Version(), File: file.Path,
+		Embeddings: []MatrixSummary{}, Graphs: []MatrixSummary{}, Expression: []MatrixSummary{},
+		Columns: []ColumnSummary{}, Predictors: []string{}, Warnings: []string{},
+	}}
+	t, err := file.Source().Table()
+	if err != nil {
+		return nil, err
+	}
+	if data := file.AnnData(); data != nil {
+		err = in.describeAnnData(ctx, data, t)
+	} else {
+		err = in.describeOther(ctx, t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	in.Warnings = append(in.Warnings, file.Warnings...)
+	in.Suggestion = shellLine(in.suggest())
+	return in.Inspection, nil
+}
+
+func (in *inspector) describeAnnData(ctx context.Context, data *anndata.File, obs *table.Table) error {
+	in.Rows = int64(data.Obs.Rows)
+	for _, section := range []struct {
+		list func() ([]*anndata.Matrix, error)
+		into *[]MatrixSummary
+	}{{data.Obsm, &in.Embeddings}, {data.Obsp, &in.Graphs}, {data.Layers, &in.Expression}} {
+		matrices, err := section.list()
+		if err != nil {
+			return fmt.Errorf("%s: %w", in.File, err)
+		}
+		for _, m := range matrices {
+			summary := MatrixSummary{Name: m.Name, Width: m.Cols}
+			if m.Err != nil {
+				summary.Problem = m.Err.Error()
+			} else {
+				summary.Storage = fmt.Sprintf("%s, %s", m.Form, m.Type)
+			}
+			if section.into == &in.Embeddings && (m.Form == anndata.CSR || m.Form == anndata.CSC) {
+				summary.Problem = "an embedding must be dense"
+			}
+			*section.into = append(*section.into, summary)
+		}
+	}
+	// One column at a time bounds the memory, and lets the others be shown if one is unreadable.
+	for i, column := range append([]*anndata.Column{data.Obs.Index}, data.Obs.Columns...) {
+		tally := newColumnTally(obs, i)
+		if tally.Kind = string(column.Kind); i == 0 {
+			tally.Kind = idKind
+		}
+		if err := in.tally(ctx, obs, tally); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			in.Columns = append(in.Columns, ColumnSummary{Name: column.Name, Kind: "unreadable"})
+			in.Warnings = append(in.Warnings, err.Error())
+		}
+	}
+	return nil
+}
+
+func (in *inspector) describeOther(ctx context.Context, t *table.Table) error {
+	shapes, err := in.file.Embeddings()
+	if err != nil {
+		return err
+	}
+	for _, shape := range shapes {
+		in.Rows = int64(shape.Rows)
+		in.Embeddings = append(in.Embeddings, MatrixSummary{Name: shape.Name, Width: shape.Dims})
+	}
+	if t != nil {
+		return in.describeTable(ctx, t)
+	}
+	if len(shapes) > 0 {
+		return nil
+	}
+	expression, err := in.file.Expression(ctx, "")
+	if err != nil {
+		return err
+	}
+	in.Rows = int64(expression.Cells())
+	in.Expression = append(in.Expression, MatrixSummary{Name: in.file.Name, Width: len(expression.Genes())})
+	return nil
+}
+
+// mostInspectedColumns keeps a table of genes by cells from being summarised cell by cell.
+const mostInspectedColumns = 1000
+
+func (in *inspector) describeTable(ctx context.Context, t *table.Table) error {
+	id, err := t.IDColumn(in.opts.ID)
+	if err != nil {
+		return err
+	}
+	names, err := predictor.AvailableColumns(ctx, t)
+	if err != nil {
+		return err
+	}
+	if in.Predictors = append(in.Predictors, predictor.Recognise(names)...); len(in.Predictors) >= 2 {
+		in.Embeddings = in.Embeddings[:0] // a table of scores is all numbers too
+	}
+	var tallies []*columnTally
+	for i := range min(len(t.Columns), mostInspectedColumns) {
+		tally := newColumnTally(t, i)
+		if tally.dotIsMissing = tally.dotIsMissing || len(in.Predictors) > 0; i == id {
+			tally.Kind = idKind
+		}
+		tallies = append(tallies, tally)
+	}
+	if len(t.Columns) > mostInspectedColumns {
+		in.Warnings = append(in.Warnings,
+			fmt.Sprintf("%s: only the first %d of %d columns are described", in.File, mostInspectedColumns, len(t.Columns)))
+	}
+	if err := in.tally(ctx, t, tallies...); err != nil {
+		return err
+	}
+	if in.Rows = t.Rows; len(in.Predictors) < 2 {
+		in.findCoordinates(t, id)
+	}
+	return nil
+}
+
+// findCoordinates looks for numeric columns numbered in a series, such as PC_1 and PC_2.
+func (in *inspector) findCoordinates(t *table.Table, id int) {
+	var prefixes []string
+	series := map[string][]int{}
+	for i, column := range t.Columns {
+		if prefix := strings.TrimRight(column.Name, "0123456789"); prefix != column.Name && column.Kind == table.Number && i != id {
+			if series[prefix] = append(series[prefix], i); len(series[prefix]) == 2 {
+				prefixes = append(prefixes, prefix)
+			}
+		}
+	}
+	isWhole := slices.ContainsFunc(in.Embeddings, func(m MatrixSummary) bool { return m.Name == in.file.Name })
+	for _, prefix := range prefixes {
+		name, columns := in.file.Name, series[prefix]
+		if !isWhole {
+			first := t.Columns[columns[0]].Name[len(prefix):]
+			if name = prefix; prefix == "" || strings.TrimLeft(first, "0") != "1" && first != "0" {
+				continue
+			}
+			in.Embeddings = append(in.Embeddings, MatrixSummary{Name: prefix, Width: len(columns), Storage: "numbered columns"})
+			in.byPrefix = true
+		}
+		for _, column := range columns {
+			if column < len(in.Columns) {
+				in.Columns[column].Embedding = name
+			}
+		}
+	}
+}

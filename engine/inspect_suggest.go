@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/csv"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Parts of the names that people give to each kind of column, the likeliest first.
+var (
+	usualBatchWords = []string{"batch", "donor", "sample", "dataset", "study", "patient", "origident", "library", "tech"}
+	usualLabelWords = []string{"celltype", "annotation", "label", "cellontology", "cluster", "leiden", "louvain"}
+)
+
+var (
+	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]`)
+	plainShellWord  = regexp.MustCompile(`^[\w@%+:,./-]+$`)
+)
+
+// suggest returns the words of a command.
+func (in *inspector) suggest() []string {
+	path := in.opts.File
+	if strings.HasPrefix(path, "-") && path != "-" {
+		path = "./" + path
+	}
+	words := append([]string{"biogauge"}, in.suggestJob(path)...)
+	words = withFlag(withFlag(words, "--id", in.opts.ID), "--sheet", in.opts.Sheet)
+	if in.opts.HeaderRow > 0 {
+		words = withFlag(words, "--header-row", strconv.Itoa(in.opts.HeaderRow))
+	}
+	return words
+}
+
+func (in *inspector) suggestJob(path string) []string {
+	batch := in.guessColumn(usualBatchWords, "")
+	label := in.guessColumn(usualLabelWords, batch)
+	groups := withFlag(withFlag(nil, "--batch", batch), "--label", label)
+	if groups == nil {
+		groups = []string{"--batch", "BATCH_COLUMN", "--label", "LABEL_COLUMN"}
+	}
+	var obs []string
+	if !slices.ContainsFunc(in.Columns, in.canGroup) {
+		obs = []string{"--obs", "CELL_TABLE"}
+	}
+	bulk := slices.Concat([]string{"bulk", path, "--bulk", "BULK_TABLE", "--label", cmp.Or(label, "LABEL_COLUMN")}, obs)
+	embeddings, graphs, layers := usableNames(in.Embeddings), usableNames(in.Graphs), usableNames(in.Expression)
+	graphs = slices.DeleteFunc(graphs, func(name string) bool { return !strings.HasSuffix(name, "distances") })
+
+	switch scores := in.scoreColumns(); {
+	case len(in.Predictors) >= 2:
+		return []string{"agree", path}
+	case len(embeddings) == 1 && embeddings[0] == in.file.Name && len(in.Columns) > 0 && in.Columns[0].Kind == idKind &&
+		strings.HasPrefix(strings.ToLower(in.Columns[0].Name), "gene"):
+		return bulk
+	case len(embeddings) > 0:
+		return slices.Concat(withFlag([]string{"score", path}, "--embedding", in.embeddingChoice(embeddings)), obs, groups)
+	case len(graphs) > 0:
+		return slices.Concat([]string{"score", path, "--graph", graphs[0]}, obs, groups)
+	case len(layers) > 0 && layers[0] != "X" && in.file.AnnData() != nil:
+		return withFlag(bulk, "--layer", flagList(layers[:1]))
+	case len(layers) > 0:
+		return bulk
+	case len(scores) >= 2 && batch == "" && label == "" && in.file.AnnData() == nil:
+		return []string{"agree", path, "--tools", flagList(scores)}
+	default:
+		return slices.Concat([]string{"score", "EMBEDDING_FILE", "--obs", path}, groups)
+	}
+}
+
+func usableNames(matrices []MatrixSummary) (names []string) {
+	for _, m := range matrices {
+		if m.Problem == "" {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+// embeddingChoice leaves out layouts made for drawing, if there are others. It is empty where the default serves.
+func (in *inspector) embeddingChoice(names []string) string {
+	const drawnDims = 2
+	chosen := usableNames(slices.DeleteFunc(slices.Clone(in.Embeddings), func(m MatrixSummary) bool { return m.Width <= drawnDims }))
+	if len(chosen) == 0 {
+		chosen = names
+	}
+	if len(chosen) == len(in.Embeddings) && !in.byPrefix {
+		return ""
+	}
+	return flagList(chosen)
+}
+
+func (in *inspector) canGroup(c ColumnSummary) bool {
+	return c.Groups >= 2 && int64(c.Groups) < in.Rows && c.Embedding == ""
+}
+
+// guessColumn returns the grouping column with the shortest name that holds the likeliest word, or nothing.
+func (in *inspector) guessColumn(words []string, taken string) (name string) {
+	for _, word := range words {
+		for _, c := range in.Columns {
+			holds := strings.Contains(notAlphanumeric.ReplaceAllString(strings.ToLower(c.Name), ""), word)
+			if holds && in.canGroup(c) && c.Name != taken && (name == "" || len(c.Name) < len(name)) {
+				name = c.Name
+			}
+		}
+		if name != "" {
+			break
+		}
+	}
+	return name
+}
+
+// scoreColumns are those with fractions or very many values, as a predictor's are.
+func (in *inspector) scoreColumns() (names []string) {
+	for _, c := range in.Columns {
+		if c.Kind == numberKind && c.Groups == 0 && c.Name != "" {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func withFlag(words []string, flag, value string) []string {
+	if value == "" {
+		return words
+	}
+	return append(words, flag, value)
+}
+
+// flagList joins names as the command line splits them, which is as a CSV record.
+func flagList(names []string) string {
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{names}) // a Builder never fails
+	return strings.TrimSuffix(line.String(), "\n")
+}
+
+// shellLine quotes every word that a POSIX shell would otherwise split or expand.
+func shellLine(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainShellWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
