@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func inspected(t *testing.T, opts InspectOptions) *Inspection {
+	t.Helper()
+	inspection, err := Inspect(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return inspection
+}
+
+func expectColumns(t *testing.T, inspection *Inspection, want ...string) {
+	t.Helper()
+	var got []string
+	for _, c := range inspection.Columns {
+		got = append(got, fmt.Sprint(c.Name, " ", c.Kind, " ", c.Groups, c.Missing))
+	}
+	if fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestInspectAnnData(t *testing.T) {
+	for _, name := range []string{"today.h5ad", "today_v3.zarr.zip"} {
+		in := inspected(t, InspectOptions{File: "../testdata/stores/" + name})
+		expectColumns(t, in, "barcode id 0 0", "label categorical 3 3", "dose categorical 2 0", "note text 2 4",
+			"score number 0 4", "count number 2 4", "huge number 2 0", "flag boolean 2 4")
+		got := fmt.Sprint(in.Rows, usableNames(in.Embeddings), usableNames(in.Graphs), in.Expression[0])
+		if want := "12 [X_pca far frame] [distances] {X 5 sparse rows, float32 }"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	example := inspected(t, InspectOptions{File: "../testdata/example.h5ad"})
+	if want := "biogauge score ../testdata/example.h5ad --embedding X_integrated,X_pca --batch batch --label cell_type"; example.Suggestion != want {
+		t.Errorf("got %s", example.Suggestion)
+	}
+}
+
+func TestInspectGoesOnPastDamage(t *testing.T) {
+	in := inspected(t, InspectOptions{File: "../testdata/stores/damaged.h5ad"})
+	expectColumns(t, in, "barcode id 0 0", "label unreadable 0 0", "dose categorical 2 0", "note text 2 2",
+		"score unreadable 0 0", "count number 2 2", "huge unreadable 0 0", "flag boolean 2 2")
+	if len(in.Warnings) != 3 || !strings.Contains(in.Embeddings[0].Problem, "obs has 6 cells") {
+		t.Errorf("got %v and %v", in.Warnings, in.Embeddings)
+	}
+}
+
+func TestInspectTable(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var text strings.Builder
+	text.WriteString("cell,type,depth,late,none\n")
+	for i := range 30_000 {
+		late := map[bool]string{false: "1", true: "high"}[i == 29_999]
+		fmt.Fprintf(&text, "c%d,%s,%d,%s,\n", i, []string{"T", "t", "NA"}[i%3], i, late)
+	}
+	if err := os.WriteFile("cells.csv", []byte(text.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	in := inspected(t, InspectOptions{File: "cells.csv"})
+	expectColumns(t, in, "cell id 0 0", "type text 2 10000", "depth number 0 0", "late text 2 0", "none empty 0 30000")
+	if in.Rows != 30_000 || len(in.Warnings) != 1 || !strings.Contains(in.Warnings[0], "differ only in case") {
+		t.Errorf("got %d rows and %v", in.Rows, in.Warnings)
+	}
+}
+
+func TestInspectSuggestions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const groups = "a,x\nb,y\na,y\n"
+	for _, c := range []struct{ name, text, want string }{
+		{"obs.csv", "Donor ID,cell.type\n" + groups, "score EMBEDDING_FILE --obs obs.csv --batch 'Donor ID' --label cell.type"},
+		{"-it's $x.csv", "batch$(x),q\n" + groups, `score EMBEDDING_FILE --obs './-it'\''s $x.csv' --batch 'batch$(x)'`},
+		{"odd.csv", "p,q\n" + groups, "score EMBEDDING_FILE --obs odd.csv --batch BATCH_COLUMN --label LABEL_COLUMN"},
+		{"pca.csv", ",PC1,PC2\nc1,0.5,1\nc2,2,1\nc3,1,3\n", "score pca.csv --obs CELL_TABLE --batch BATCH_COLUMN --label LABEL_COLUMN"},
+		{"both.csv", "batch,PC_1,PC_2\na,0.5,1\nb,2,1\na,1,3\n", "score both.csv --embedding PC_ --batch batch"},
+		{"genes.csv", "gene,a,b\ng1,0.5,1\ng2,2,1.5\n", "bulk genes.csv --bulk BULK_TABLE --label LABEL_COLUMN --obs CELL_TABLE"},
+		{"known.csv", "SIFT_score,CADD_phred\n0.1,20\n.,3\n", "agree known.csv"},
+		{"own.csv", "v,note,\"a,b\",c\nv1,x,0.1,0.2\nv2,y,0.3,0.1\n", `agree own.csv --tools '"a,b",c'`},
+	} {
+		if err := os.WriteFile(c.name, []byte(c.text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := inspected(t, InspectOptions{File: c.name}).Suggestion; got != "biogauge "+c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestInspectEveryFormat(t *testing.T) {
+	const folder = "../../shared/formats/made"
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		t.Skip("the folder of one data set in every format is absent:", folder)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.HasPrefix(name, "bad_") || name == "expected.json" || name == "make_formats.py" || name == "X_csr.npz" {
+			continue
+		}
+		if in, err := Inspect(t.Context(), InspectOptions{File: filepath.Join(folder, name)}); err != nil {
+			t.Error(err)
+		} else if in.Rows != 300 {
+			t.Errorf("%s has %d rows, want 300", name, in.Rows)
+		}
+	}
+}
