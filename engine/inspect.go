@@ -196,11 +196,16 @@ func (in *inspector) describeTable(ctx context.Context, t *table.Table) error {
 	if err := in.tally(ctx, t, tallies...); err != nil {
 		return err
 	}
+	if id >= 0 && id < len(in.Columns) && in.Columns[id].Kind != idKind { // with labels, the table is not one matrix
+		in.Embeddings = slices.DeleteFunc(in.Embeddings, in.isWholeFile)
+	}
 	if in.Rows = t.Rows; len(in.Predictors) < 2 {
 		in.findCoordinates(t, id)
 	}
 	return nil
 }
+
+func (in *inspector) isWholeFile(m MatrixSummary) bool { return m.Name == in.file.Name }
 
 // findCoordinates looks for numeric columns numbered in a series, such as PC_1 and PC_2.
 func (in *inspector) findCoordinates(t *table.Table, id int) {
@@ -213,7 +218,7 @@ func (in *inspector) findCoordinates(t *table.Table, id int) {
 			}
 		}
 	}
-	isWhole := slices.ContainsFunc(in.Embeddings, func(m MatrixSummary) bool { return m.Name == in.file.Name })
+	isWhole := slices.ContainsFunc(in.Embeddings, in.isWholeFile)
 	for _, prefix := range prefixes {
 		name, columns := in.file.Name, series[prefix]
 		if !isWhole {

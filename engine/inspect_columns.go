@@ -76,7 +76,8 @@ func (in *inspector) tally(ctx context.Context, t *table.Table, tallies ...*colu
 
 func (c *columnTally) add(vector *table.Vector, row int) {
 	wanted := !c.uncountable || len(c.Examples) < shownExamples
-	if c.field.Numbers && !math.IsNaN(vector.Numbers[row]) {
+	isNumber := c.field.Numbers && !math.IsNaN(vector.Numbers[row])
+	if isNumber && math.Abs(vector.Numbers[row]) < 1<<53 { // only their text tells larger integers apart
 		if x := vector.Numbers[row]; wanted && !c.numbers[x] {
 			c.numbers[x] = true
 			c.uncountable = c.uncountable || x != math.Trunc(x)
@@ -89,7 +90,7 @@ func (c *columnTally) add(vector *table.Vector, row int) {
 		c.Missing++
 		return
 	}
-	if c.hasText = true; wanted && !c.texts[string(text)] {
+	if c.hasText = c.hasText || !isNumber; wanted && !c.texts[string(text)] {
 		if name := strings.TrimSpace(string(text)); !c.texts[name] {
 			c.texts[name] = true
 			c.addDistinct(name)
@@ -110,7 +111,9 @@ func (c *columnTally) finish(rows int64) {
 	switch {
 	case c.Missing == rows && c.Kind != listKind:
 		c.Kind = emptyKind
-	case c.Kind == numberKind && c.hasText && c.field.Numbers:
+	case c.Kind == numberKind && c.hasText:
+		c.Kind = textKind
+	case c.Kind == idKind && !c.uncountable && 2*int64(c.Groups) <= rows: // a matrix's only text column, but of labels
 		c.Kind = textKind
 	}
 	if c.uncountable || c.Kind == idKind {

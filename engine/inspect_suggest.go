@@ -17,6 +17,7 @@ var (
 
 var (
 	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]`)
+	variantColumn   = regexp.MustCompile(`(?i)^#?(uploaded_variation|variant|chr|chrom|chromosome)$`)
 	plainShellWord  = regexp.MustCompile(`^[\w@%+:,./-]+$`)
 )
 
@@ -52,7 +53,9 @@ func (in *inspector) suggestJob(path string) []string {
 	switch scores := in.scoreColumns(); {
 	case len(in.Predictors) >= 2:
 		return []string{"agree", path}
-	case len(embeddings) == 1 && embeddings[0] == in.file.Name && len(in.Columns) > 0 && in.Columns[0].Kind == idKind &&
+	case slices.ContainsFunc(in.Columns, func(c ColumnSummary) bool { return variantColumn.MatchString(c.Name) }):
+		return []string{"agree", path, "--tools", cmp.Or(flagList(scores), "TOOL_COLUMNS")}
+	case slices.ContainsFunc(in.Embeddings, in.isWholeFile) && len(in.Columns) > 0 && in.Columns[0].Kind == idKind &&
 		strings.HasPrefix(strings.ToLower(in.Columns[0].Name), "gene"):
 		return bulk
 	case len(embeddings) > 0:

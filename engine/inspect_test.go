@@ -29,9 +29,9 @@ func expectColumns(t *testing.T, inspection *Inspection, want ...string) {
 }
 
 func TestInspectAnnData(t *testing.T) {
-	for _, name := range []string{"today.h5ad", "today_v3.zarr.zip"} {
+	for name, noteKind := range map[string]string{"today.h5ad": "text", "today_v3.zarr.zip": "categorical"} {
 		in := inspected(t, InspectOptions{File: "../testdata/stores/" + name})
-		expectColumns(t, in, "barcode id 0 0", "label categorical 3 3", "dose categorical 2 0", "note text 2 4",
+		expectColumns(t, in, "barcode id 0 0", "label categorical 3 3", "dose categorical 2 0", "note "+noteKind+" 2 4",
 			"score number 0 4", "count number 2 4", "huge number 2 0", "flag boolean 2 4")
 		got := fmt.Sprint(in.Rows, usableNames(in.Embeddings), usableNames(in.Graphs), in.Expression[0])
 		if want := "12 [X_pca far frame] [distances] {X 5 sparse rows, float32 }"; got != want {
@@ -46,7 +46,7 @@ func TestInspectAnnData(t *testing.T) {
 
 func TestInspectGoesOnPastDamage(t *testing.T) {
 	in := inspected(t, InspectOptions{File: "../testdata/stores/damaged.h5ad"})
-	expectColumns(t, in, "barcode id 0 0", "label unreadable 0 0", "dose categorical 2 0", "note text 2 2",
+	expectColumns(t, in, "barcode id 0 0", "label unreadable 0 0", "dose categorical 2 0", "note categorical 2 2",
 		"score unreadable 0 0", "count number 2 2", "huge unreadable 0 0", "flag boolean 2 2")
 	if len(in.Warnings) != 3 || !strings.Contains(in.Embeddings[0].Problem, "obs has 6 cells") {
 		t.Errorf("got %v and %v", in.Warnings, in.Embeddings)
@@ -79,9 +79,10 @@ func TestInspectSuggestions(t *testing.T) {
 		{"-it's $x.csv", "batch$(x),q\n" + groups, `score EMBEDDING_FILE --obs './-it'\''s $x.csv' --batch 'batch$(x)'`},
 		{"odd.csv", "p,q\n" + groups, "score EMBEDDING_FILE --obs odd.csv --batch BATCH_COLUMN --label LABEL_COLUMN"},
 		{"pca.csv", ",PC1,PC2\nc1,0.5,1\nc2,2,1\nc3,1,3\n", "score pca.csv --obs CELL_TABLE --batch BATCH_COLUMN --label LABEL_COLUMN"},
-		{"both.csv", "batch,PC_1,PC_2\na,0.5,1\nb,2,1\na,1,3\n", "score both.csv --embedding PC_ --batch batch"},
+		{"both.csv", "batch,PC_1,PC_2\na,0.5,1\nb,2,1\na,1,3\nb,0,0\n", "score both.csv --embedding PC_ --batch batch"},
 		{"genes.csv", "gene,a,b\ng1,0.5,1\ng2,2,1.5\n", "bulk genes.csv --bulk BULK_TABLE --label LABEL_COLUMN --obs CELL_TABLE"},
 		{"known.csv", "SIFT_score,CADD_phred\n0.1,20\n.,3\n", "agree known.csv"},
+		{"bare.csv", "chrom,pos,ref\nX,5,A\nX,9,C\n", "agree bare.csv --tools TOOL_COLUMNS"},
 		{"own.csv", "v,note,\"a,b\",c\nv1,x,0.1,0.2\nv2,y,0.3,0.1\n", `agree own.csv --tools '"a,b",c'`},
 	} {
 		if err := os.WriteFile(c.name, []byte(c.text), 0o600); err != nil {
