@@ -60,10 +60,11 @@ def lisi(track: Track) -> Outcome:
     for cells in [*real_cells(track)[-1:], track.inputs.cells("atlas", 20_000)]:
         work = f"LISI, {cells}"
         arguments = ["score", cells.npy, "--obs", cells.obs, "--batch", cells.batch, "--metrics=lisi_batch"]
+        arguments += ["--lisi-k=91", "--perplexity=30"]  # the peers take 90 cells besides the cell itself
         for package in ("harmonypy", "fastlisi"):
             files = {"file": cells.npy, "obs": cells.obs, "batch": cells.batch}
             theirs = track.peer("scores.lisi", package=package, threads=track.threads, **files)
-            answers = outcome.compare(work, per_cell(track, arguments), theirs.arrays()["cells"], 0.01)
+            answers = outcome.compare(work, per_cell(track, arguments), theirs.arrays()["cells"], 1e-3)
             outcome.duel(work, track.biogauge(arguments), package, theirs, f"cells {answers}")
     return outcome
 
@@ -101,7 +102,7 @@ def scib(track: Track) -> Outcome:
 
 def scaled_benchmarker(timed: Measurement, fewer: int, cells: int) -> Measurement:
     """Favours the peer: compiling is counted once, and the rest, though partly quadratic, grows linearly."""
-    compiling = timed.values["compiling"]
+    compiling = min(timed.values["compiling"], timed.seconds)  # nested steps are counted twice
     seconds = compiling + (timed.seconds - compiling) * cells / fewer
     return replace(timed, seconds=seconds, extrapolated=True, note=f"scaled linearly from {fewer:,} cells")
 
