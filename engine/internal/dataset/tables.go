@@ -86,7 +86,7 @@ func (s *tableSource) groups() ([]columnGroup, error) {
 		candidates = slices.Sorted(slices.Values(append(candidates, numeric...)))
 		columns := s.withPrefix(candidates, prefix, strings.TrimSpace)
 		if len(columns) == 0 {
-			columns = s.withPrefix(candidates, prefix, table.Fold)
+			columns = s.withPrefix(candidates, prefix, table.FoldName)
 		}
 		if len(columns) > 0 {
 			groups = append(groups, columnGroup{prefix, columns, true})

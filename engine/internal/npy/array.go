@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -229,7 +230,7 @@ func (m Member) Load() (*Array, error) {
 			return err
 		}
 		_, err := io.CopyN(io.Discard, reader, 1) // the checksum is compared at the end
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		return err

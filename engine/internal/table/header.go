@@ -130,10 +130,10 @@ func countWanted(row record, want []string) int {
 	}
 	names, count := make(map[string]bool, len(row.cells)), 0
 	for _, cell := range row.cells {
-		names[foldName(cell)] = true
+		names[FoldName(cell)] = true
 	}
 	for _, name := range want {
-		if names[foldName(name)] {
+		if names[FoldName(name)] {
 			count++
 		}
 	}

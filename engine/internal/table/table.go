@@ -116,11 +116,11 @@ func (t *Table) Find(name string) (int, error) {
 
 func (t *Table) matches(name string) []int {
 	var exact, loose []int
-	folded := foldName(name)
+	folded := FoldName(name)
 	for i, column := range t.Columns {
 		if column.Name == name {
 			exact = append(exact, i)
-		} else if foldName(column.Name) == folded {
+		} else if FoldName(column.Name) == folded {
 			loose = append(loose, i)
 		}
 	}
@@ -135,7 +135,8 @@ func Fold(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }
 
-func foldName(name string) string {
+// FoldName is Fold for the names of columns, where an underscore is a space and a leading "#" is nothing.
+func FoldName(name string) string {
 	return Fold(strings.ReplaceAll(strings.TrimPrefix(name, "#"), "_", " "))
 }
 
@@ -156,7 +157,7 @@ var usualIDNames = []string{
 
 // IsUsualID reports whether a name is one that columns of row names often have.
 func IsUsualID(name string) bool {
-	return slices.Contains(usualIDNames, strings.NewReplacer(" ", "_", ".", "_", "-", "_").Replace(foldName(name)))
+	return slices.Contains(usualIDNames, strings.NewReplacer(" ", "_", ".", "_", "-", "_").Replace(FoldName(name)))
 }
 
 // IDColumn returns the column of row names, or -1: the one named id, if given; else the one that

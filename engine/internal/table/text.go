@@ -135,7 +135,7 @@ func (s *textSource) split(ctx context.Context, _ *plan, take func() *Chunk, emi
 	}
 	defer pass.close()
 	defer pass.watch(ctx)()
-	if _, err := pass.Discard(skip); err != nil && err != io.EOF {
+	if _, err := pass.Discard(skip); err != nil && !errors.Is(err, io.EOF) {
 		return causeOf(ctx, err)
 	}
 

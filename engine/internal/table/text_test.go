@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 )
 
 func openString(ctx context.Context, text string, opts Options) (*Table, error) {
@@ -314,13 +315,31 @@ func FuzzText(f *testing.F) {
 		f.Add(seed, uint8(3))
 	}
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
-		want, wantErr := dumpString(t.Context(), text, Options{Threads: 1})
-		withChunkSize(t, int(size)+1)
-		got, err := dumpString(t.Context(), text, Options{Threads: 2})
-		if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && got != want {
-			t.Errorf("got %q, %v; in one chunk %q, %v", got, err, want, wantErr)
+		if err := compareChunkSizes(t, text, int(size)+1); err != nil {
+			t.Error(err)
 		}
 	})
+}
+
+func TestChunkSizeChangesNothing(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"\n", "\n", ",", ",", ";", "\t", " ", `"`, `""`, "\r", "#", "a", "1", "0.5", "-", "NA", "a,1\n"})
+	rapid.Check(t, func(r *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(piece, 1, 40).Draw(r, "pieces"), "")
+		if err := compareChunkSizes(t, text, rapid.IntRange(1, 12).Draw(r, "size")); err != nil {
+			r.Fatal(err)
+		}
+	})
+}
+
+func compareChunkSizes(t *testing.T, text string, size int) error {
+	withChunkSize(t, len(text)+1)
+	want, wantErr := dumpString(t.Context(), text, Options{Threads: 1})
+	withChunkSize(t, size)
+	got, err := dumpString(t.Context(), text, Options{Threads: 2})
+	if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && got != want {
+		return fmt.Errorf("%q: got %q, %s; in one chunk %q, %s", text, got, fmt.Sprint(err), want, fmt.Sprint(wantErr))
+	}
+	return nil
 }
 
 func TestTypedColumnsConvertBothWays(t *testing.T) {
