@@ -18,7 +18,7 @@ python_source = $(call tracked,'*.py' ':!*/tests/*' ':!*/test_*.py' ':!*/conftes
 # Packages with assembly, and so with a portable twin for the noasm tag.
 vector_packages = $(sort $(addprefix ./,$(dir $(call tracked,'*.s'))) ./knn/)
 
-.PHONY: build help test test-noasm test-arm64 test-browser test-install conformance \
+.PHONY: build help test test-noasm test-arm64 test-browser test-stores test-install conformance \
 	lint lint-go lint-python lint-tools generate check-generated cross dist clean $(PLATFORMS)
 
 build: ## Build bin/biogauge
@@ -39,6 +39,12 @@ test-arm64: ## Run the kernel and knn tests for arm64 (needs qemu-user)
 
 test-browser: ## Open the HTML reports in Chromium, and fail if there is none
 	BIOGAUGE_BROWSER=$${BIOGAUGE_BROWSER:-chromium} go test -run Browser ./engine/report
+
+test-stores: ## Test the HDF5 and Zarr readers on large files that h5py and zarr-python write
+	bench/environment.sh .tools/stores .ci/stores-requirements.txt
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && \
+	.tools/stores/bin/python testdata/stores/make_stores.py --large "$$folder/stores" && \
+	BIOGAUGE_STORES="$$folder/stores" go test -count=1 $(addprefix ./engine/internal/,hdf5 zarr anndata)
 
 test-install: ## Import and install the last commit from outside the checkout
 	.ci/outside
@@ -79,6 +85,7 @@ $(GOLANGCI):
 generate: ## Regenerate the assembly and the example tables
 	cd $(GENERATORS) && go generate ./...
 	python3 testdata/make_example_tables.py
+	python3 testdata/make_example_variants.py
 
 check-generated: ## Fail if generating changes any file
 	before=$$(git status --porcelain; git diff) && $(MAKE) generate && \

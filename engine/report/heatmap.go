@@ -14,7 +14,7 @@ const (
 	// heatRows and heatColumns bound a heat map; the rest is left to the TSV and JSON.
 	heatRows, heatColumns = 150, 100
 	// Past roomyColumns the cells narrow, and past numberedColumns they hold colour alone.
-	roomyColumns, numberedColumns = 18, 45
+	roomyColumns, numberedColumns = 26, 45
 )
 
 // heatMap is a table of coloured cells.
