@@ -18,7 +18,7 @@ func Williams(first, second, between float64, n int) float64 {
 	}
 	size, mean := float64(n), (first+second)/2
 	determinant := max(0, 1-first*first-second*second-between*between+2*first*second*between)
-	variance := 2*(size-1)/(size-3)*determinant + mean*mean*math.Pow(1-between, 3)
+	variance := 2*(size-1)/(size-3)*determinant + mean*mean*(1-between)*(1-between)*(1-between)
 	t := (first - second) * math.Sqrt((size-1)*(1+between)/variance)
 	if math.IsNaN(t) {
 		return t
