@@ -116,7 +116,7 @@ def write_refused(group: h5py.Group) -> None:
 
 
 def read_back(file: h5py.File) -> dict[str, str]:
-    expected = {}
+    expected: dict[str, str] = {}
     for name, group in file.items():
         if name == "refused":
             causes = {**REFUSED, "external": "another HDF5 file", "loop": "loop"}

@@ -14,7 +14,12 @@ import numpy as np
 # For each file, each element's digest, or "refuse" and a word that its error must hold.
 Expected = dict[str, dict[str, str]]
 
-NUMBER_TYPES = ["?", "i1", "u1", *map("".join, itertools.product("<>", ["i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]))]
+NUMBER_TYPES = [
+    "?",
+    "i1",
+    "u1",
+    *map("".join, itertools.product("<>", ["i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"])),
+]
 
 rng = np.random.default_rng(5)
 

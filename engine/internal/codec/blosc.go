@@ -35,7 +35,7 @@ func (d *Decoder) unblosc(dst, src []byte, limit int) ([]byte, error) {
 		return nil, errDamaged
 	}
 	if src[0] > 2 {
-		return nil, errors.New("Blosc 2 is not supported; write the file again with gzip, zstd or Blosc 1")
+		return nil, errors.New("version 2 of Blosc is not supported; write the file again with gzip, zstd or Blosc 1")
 	}
 	flags, width := src[2], int(src[3])
 	dst, err := claim(dst, uint64(binary.LittleEndian.Uint32(src[4:])), limit)

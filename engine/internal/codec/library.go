@@ -84,6 +84,9 @@ func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 
 // unlz4 fills dst from one LZ4 block.
 func unlz4(dst, src []byte) error {
+	if len(dst) == 0 { // no block is empty, and the library would fault on a nil slice
+		return errDamaged
+	}
 	if n, err := lz4.UncompressBlock(src, dst); err != nil || n != len(dst) {
 		return errDamaged
 	}

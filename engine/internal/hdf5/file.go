@@ -18,7 +18,8 @@ type file struct {
 	base, size             uint64 // addresses count from base, and size bytes follow it
 	offsetSize, lengthSize int
 	rootAddress            uint64
-	skipChecksums          bool // lets a fuzzer reach the structures behind them
+	objects                map[uint64]*object // by address, so that a large group is listed once
+	skipChecksums          bool               // lets a fuzzer reach the structures behind them
 }
 
 // Open returns the root group of the HDF5 file in source.
@@ -27,6 +28,7 @@ func Open(source io.ReaderAt, size int64) (ndarray.Node, error) {
 }
 
 func (f *file) open(size uint64) (ndarray.Node, error) {
+	f.objects = map[uint64]*object{}
 	// A user block of 512 bytes times a power of two may come first.
 	for f.base = 0; f.base+uint64(len(signature)) <= size; f.base = max(512, 2*f.base) {
 		f.size = size - f.base

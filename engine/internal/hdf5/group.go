@@ -70,11 +70,14 @@ func (o *object) follow(path string, hops *int) (*object, error) {
 }
 
 func (f *file) unnamed(address uint64) (*object, error) {
-	messages, err := f.readHeader(address)
-	if err != nil {
-		return nil, err
+	if f.objects[address] == nil {
+		messages, err := f.readHeader(address)
+		if err != nil {
+			return nil, err
+		}
+		f.objects[address] = &object{file: f, messages: messages}
 	}
-	return &object{file: f, messages: messages}, nil
+	return f.objects[address], nil
 }
 
 func (o *object) readLinks() error {
