@@ -109,8 +109,8 @@ func TestVEPRowsCollapse(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := fmt.Sprint(data.Values, data.Truth, data.Groups, data.Group(0).Values, data.Group(1).Values)
-		want := fmt.Sprint([][]float64{{first, -0.5, math.NaN()}}, []Effect{Damaging, Intermediate, Missing},
+		got := fmt.Sprintf("%v %d %v %v %v", data.Values, data.Truth, data.Groups, data.Group(0).Values, data.Group(1).Values)
+		want := fmt.Sprintf("%v %d %v %v %v", [][]float64{{first, -0.5, math.NaN()}}, []Effect{Damaging, Intermediate, Missing},
 			[]string{"G1", "G2"}, [][]float64{{first, -0.5}}, [][]float64{{math.NaN()}})
 		if got != want {
 			t.Errorf("%s: got %s, want %s", rule, got, want)
