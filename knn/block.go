@@ -32,8 +32,8 @@ type quantised struct {
 	noise  float64   // their root mean
 }
 
-func (s *searcher) newBlock(points matrix.Matrix, rows []int32) *block {
-	b := &block{rows: rows, points: kernels.Aligned[float32](len(rows) * s.stride), centre: make([]float32, s.stride)}
+func (s *searcher) newBlock(points matrix.Matrix, rows []int32, memory []float32) *block {
+	b := &block{rows: rows, points: memory, centre: make([]float32, s.stride)}
 	for i, row := range rows {
 		copy(b.points[i*s.stride:], points.Row(row))
 	}
@@ -46,9 +46,6 @@ func (s *searcher) newBlock(points matrix.Matrix, rows []int32) *block {
 	b.radius, b.spread = math.Sqrt(b.radius), math.Sqrt(b.spread/float64(len(rows)))
 	if s.set.HasBytes() && b.radius > 0 && s.dims <= maxByteDims {
 		b.bytes = s.quantise(b)
-	}
-	if s.slots[rows[0]] >= 0 {
-		b.lists = s.newLists(rows)
 	}
 	return b
 }

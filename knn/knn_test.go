@@ -133,7 +133,9 @@ func TestFailedGuessesStartAgain(t *testing.T) {
 	s := &searcher{kernels.All()[0], points.Dims, kernels.Stride(points.Dims), Euclidean, graph, matrix.Sequence(0, points.Len())}
 	rows := matrix.Sequence(0, points.Len())
 	slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(points.Row(a)[0], points.Row(b)[0]) }) // a biased sample
-	if err := s.newWorker().seed(context.Background(), s.newBlock(points, rows)); err != nil {
+	b := s.newBlock(points, rows, make([]float32, len(rows)*s.stride))
+	b.lists = s.newLists(rows, make([]uint64, len(rows)*s.batch()))
+	if err := s.newWorker().seed(context.Background(), b); err != nil {
 		t.Fatal(err)
 	}
 	for _, row := range rows[:200] {

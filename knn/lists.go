@@ -24,12 +24,16 @@ type lists struct {
 	typical float64 // the median bound once the block has searched itself
 }
 
-func (s *searcher) newLists(rows []int32) *lists {
-	batch := min(s.graph.K/2+4, 32)
+// batch is how many newcomers a row collects before they are merged.
+func (s *searcher) batch() int {
 	if s.graph.K > 256 {
-		batch = s.graph.K / 8
+		return s.graph.K / 8
 	}
-	l := &lists{s, rows, make([]uint64, len(rows)), make([]uint64, len(rows)*batch), make([]uint16, len(rows)), batch, math.Inf(1)}
+	return min(s.graph.K/2+4, 32)
+}
+
+func (s *searcher) newLists(rows []int32, waiting []uint64) *lists {
+	l := &lists{s, rows, make([]uint64, len(rows)), waiting, make([]uint16, len(rows)), s.batch(), math.Inf(1)}
 	for i := range rows {
 		l.reset(int32(i))
 	}

@@ -29,7 +29,7 @@ type partitioner struct {
 	threads int
 }
 
-// partition cuts each pool on its own. Strays would coarsen their group's 8-bit
+// partition cuts each pool on its own, in order. Strays would coarsen their group's 8-bit
 // scale and spoil its pruning, so they are pooled and cut again.
 func (p partitioner) partition(ctx context.Context, pools ...[]int32) ([][]int32, error) {
 	var groups [][]int32

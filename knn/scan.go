@@ -3,6 +3,7 @@ package knn
 import (
 	"context"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 )
 
@@ -141,7 +142,7 @@ func scanTiles[T kernels.Word](ctx context.Context, w *worker, p pass, t *tiles[
 	rounding, columns := w.floatRounding(), e.panels.Len()
 	t.setColumns(&p, &e, rounding)
 	chunk := w.set.Padded(max(1, cacheWords/e.panels.Depth))
-	w.hits = resized(w.hits, w.set.MaxHits(min(chunk, columns)))
+	w.hits = hugepage.Resize(w.hits, w.set.MaxHits(min(chunk, columns)))
 	for start := 0; start < columns; start += chunk {
 		panels := e.panels.Slice(start, min(start+chunk, columns))
 		for active := p.rows.active; len(active) > 0; {

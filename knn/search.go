@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 	"github.com/biogauge/biogauge/internal/matrix"
 	"github.com/biogauge/biogauge/internal/parallel"
@@ -26,7 +27,7 @@ func search(ctx context.Context, set *kernels.Set, points matrix.Matrix, k int, 
 	if queries == nil {
 		queries = matrix.Sequence(0, points.Len())
 	}
-	graph := &Graph{k, make([]int32, len(queries)*k), make([]float32, len(queries)*k)}
+	graph := &Graph{k, hugepage.Make[int32](len(queries) * k), hugepage.Make[float32](len(queries) * k)}
 	s := &searcher{set, points.Dims, kernels.Stride(points.Dims), opts.Distance, graph, slices.Repeat([]int32{-1}, points.Len())}
 	for slot, row := range queries {
 		graph.Indices[slot*k], s.slots[row] = row, int32(slot)
@@ -70,9 +71,18 @@ func (s *searcher) makeBlocks(ctx context.Context, threads int, points matrix.Ma
 	if err != nil {
 		return nil, err
 	}
-	blocks := make([]*block, len(groups))
+	// One allocation for all blocks is large enough for huge pages.
+	coordinates, waiting := kernels.Aligned[float32](len(rows)*s.stride), hugepage.Make[uint64](len(asked)*s.batch())
+	blocks, starts := make([]*block, len(groups)), make([]int, len(groups)+1)
+	for i, group := range groups {
+		starts[i+1] = starts[i] + len(group)
+	}
 	return blocks, parallel.For(ctx, threads, len(groups), func(_, i int) error {
-		blocks[i] = s.newBlock(points, groups[i])
+		start, end := starts[i], starts[i+1]
+		blocks[i] = s.newBlock(points, groups[i], coordinates[start*s.stride:end*s.stride])
+		if end <= len(asked) { // the queries' groups come first
+			blocks[i].lists = s.newLists(groups[i], waiting[start*s.batch():end*s.batch()])
+		}
 		return nil
 	})
 }

@@ -3,8 +3,8 @@ package knn
 import (
 	"context"
 	"math"
-	"slices"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 )
 
@@ -68,7 +68,7 @@ func (w *worker) visit(ctx context.Context, first, second *block) error {
 
 func (w *worker) measure(s *side, b *block, otherCentre []float32, between float64) {
 	n := len(b.rows)
-	s.block, s.toOther = b, resized(s.toOther, n)
+	s.block, s.toOther = b, hugepage.Resize(s.toOther, n)
 	w.set.SquaredFrom(otherCentre, b.points, s.toOther)
 	reach := math.Inf(-1)
 	for i := range n {
@@ -80,7 +80,7 @@ func (w *worker) measure(s *side, b *block, otherCentre []float32, between float
 }
 
 func (s *side) activateAll() {
-	s.active = resized(s.active, len(s.rows))
+	s.active = hugepage.Resize(s.active, len(s.rows))
 	for i := range s.active {
 		s.active[i] = int32(i)
 	}
@@ -107,7 +107,7 @@ func (p pass) prune() float64 {
 		s.active = s.active[:0]
 		return 0
 	}
-	active, count := resized(s.active, len(s.rows)), 0
+	active, count := hugepage.Resize(s.active, len(s.rows)), 0
 	room := p.between - p.columns.reach - float64Slack*p.farthest
 	for i := range active {
 		gap := room - s.advance(i, p.between)
@@ -119,6 +119,3 @@ func (p pass) prune() float64 {
 	s.active = active[:count]
 	return float64(count) / float64(len(s.rows))
 }
-
-// resized returns a slice of length n with unspecified contents, reusing buffer if it can.
-func resized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

@@ -62,6 +62,19 @@ func BenchmarkKendallOneThread(b *testing.B) {
 	})
 }
 
+// The count that the tree replaces, without its handling of ties and missing rows.
+func BenchmarkMergeSort(b *testing.B) {
+	benchmarkShapes(b, func(b *testing.B, x, y []float64) func() error {
+		order, positions := prepare(b, x, 0).order, prepare(b, y, 0).positions
+		points, spare := make([]uint32, len(order)), make([]uint32, len(order))
+		return func() error {
+			gather(points, positions, order)
+			mergeInversions(points, spare)
+			return nil
+		}
+	})
+}
+
 // It includes finding both columns' ties, which many pairs would share.
 func BenchmarkWidthsOneThread(b *testing.B) {
 	benchmarkShapes(b, func(b *testing.B, x, y []float64) func() error {

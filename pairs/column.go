@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
@@ -56,7 +57,7 @@ func Prepare(ctx context.Context, values []float64, opts Options) (*Column, erro
 		return nil, err
 	}
 	present := len(sorted.values)
-	c := &Column{values: sorted.values, order: sorted.rows[:present], positions: allocate[uint32](len(values))}
+	c := &Column{values: sorted.values, order: sorted.rows[:present], positions: hugepage.Make[uint32](len(values))}
 	err = parallel.Spans(ctx, opts.Threads, len(values), chunkRows, func(_, start, end int) error {
 		positions := c.positions
 		for i, row := range sorted.rows[start:end] {

@@ -3,6 +3,7 @@ package pairs
 import (
 	"context"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/parallel"
 	"github.com/biogauge/biogauge/pairs/contingency"
 	"github.com/biogauge/biogauge/pairs/internal/wide"
@@ -19,7 +20,7 @@ type levels struct {
 
 func findLevels(ctx context.Context, c *Column, threads int) (*levels, error) {
 	found := &levels{codes: make([]int32, c.Len())}
-	codeAt := allocate[int16](c.Present() + 1)
+	codeAt := hugepage.Make[int16](c.Present() + 1)
 	for position := uint32(0); int(position) < c.Present(); {
 		found.values = append(found.values, c.values[position])
 		for end := c.equal.span(position).high; position < end; position++ {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
@@ -31,7 +32,7 @@ var joints = sync.Pool{New: func() any { return new(joint) }}
 func join(ctx context.Context, x, y *Column, threads int) (*joint, error) {
 	j := joints.Get().(*joint)
 	*j = joint{
-		points:  resize(j.points, x.Present()),
+		points:  hugepage.Resize(j.points, x.Present()),
 		missing: uint32(y.Present()),
 		rows:    x.Present(),
 		x:       side{ties: x.near},

@@ -293,21 +293,32 @@ func TestCancellation(t *testing.T) {
 	}
 }
 
-// mergeInversions is Knight's count of the pairs that are out of order. It sorts the values.
-func mergeInversions(values []float64) int64 {
-	if len(values) < 2 {
-		return 0
-	}
-	left, right := slices.Clone(values[:len(values)/2]), slices.Clone(values[len(values)/2:])
-	inversions := mergeInversions(left) + mergeInversions(right)
-	for i := range values {
-		if len(right) == 0 || len(left) > 0 && left[0] <= right[0] {
-			values[i], left = left[0], left[1:]
-		} else {
-			values[i], right, inversions = right[0], right[1:], inversions+int64(len(left))
+// mergeInversions is Knight's count of the pairs that are out of order, by branch-free merges.
+// It overwrites both slices.
+func mergeInversions(from, to []uint32) (inversions int64) {
+	for run := 1; run < len(from); run, from, to = 2*run, to, from {
+		for start := 0; start < len(from); start += 2 * run {
+			middle, end := min(start+run, len(from)), min(start+2*run, len(from))
+			left, right, at := start, middle, start
+			for ; left < middle && right < end; at++ {
+				step := oneIf(from[right] < from[left])
+				to[at] = min(from[left], from[right])
+				inversions += int64((middle - left) & -step)
+				left, right = left+1-step, right+step
+			}
+			copy(to[at+copy(to[at:], from[left:middle]):], from[right:end])
 		}
 	}
 	return inversions
+}
+
+func plainPositions(values []float64) []uint32 {
+	sorted, positions := slices.Sorted(slices.Values(values)), make([]uint32, len(values))
+	for i, value := range values {
+		at, _ := slices.BinarySearch(sorted, value)
+		positions[i] = uint32(at)
+	}
+	return positions
 }
 
 func TestLongDistinctColumnsMatchAMergeSort(t *testing.T) {
@@ -316,7 +327,7 @@ func TestLongDistinctColumnsMatchAMergeSort(t *testing.T) {
 	for i := range x {
 		x[i], y[i] = float64(i), y[i]+float64(i)/rows
 	}
-	want := Counts{Rows: rows, Discordant: mergeInversions(slices.Clone(y))}
+	want := Counts{Rows: rows, Discordant: mergeInversions(plainPositions(y), make([]uint32, rows))}
 	want.Concordant = want.Pairs() - want.Discordant
 	checkCounts(t, prepare(t, y, 0), prepare(t, x, 0), want)
 }

@@ -3,6 +3,8 @@ package pairs
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/biogauge/biogauge/internal/hugepage"
 )
 
 const (
@@ -69,7 +71,7 @@ func (s *radixSorter) sortPrefixes(keys []uint64, rows []uint32, low uint64, shi
 	}
 	if len(s.keys) < len(keys) {
 		room := len(keys) + len(keys)/4
-		s.keys, s.rows = allocate[uint64](room), allocate[uint32](room)
+		s.keys, s.rows = hugepage.Make[uint64](room), hugepage.Make[uint32](room)
 	}
 	moveByDigit(s.keys, s.rows, keys, rows, &minor, low, shift, mask)
 	moveByDigit(keys, rows, s.keys[:len(keys)], s.rows, &major, low, shift+digitBits, mask)

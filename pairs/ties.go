@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/parallel"
 	"github.com/biogauge/biogauge/pairs/internal/wide"
 )
@@ -73,7 +74,7 @@ func (t ties) spansAt(positions []uint32, missing uint32, lows, highs []uint32) 
 }
 
 func findTies(ctx context.Context, sorted []float64, width float64, threads int) (ties, error) {
-	found := ties{spans: allocate[span](len(sorted) + 1)}
+	found := ties{spans: hugepage.Make[span](len(sorted) + 1)}
 	partial := make([]tieSums, len(sorted)/chunkRows+1)
 	err := parallel.Spans(ctx, threads, len(sorted), chunkRows, func(_, start, end int) error {
 		spans := found.spans[start:end]

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 )
 
@@ -59,10 +60,10 @@ func (t *tree) reset(last uint32, points []uint32) {
 	for uint64(last)>>(upperShift+t.depth*broadBits) != 0 {
 		t.depth *= 2
 	}
-	t.words = resize(t.words, int(last>>wordBits)+1)
-	t.fine = resize(t.fine, entries(wordBits, narrowBits))
-	t.coarse = resize(t.coarse, entries(coarseShift, narrowBits))
-	t.upper = resize(t.upper, upperStarts[0]+entries(upperShift, broadBits))
+	t.words = hugepage.Resize(t.words, int(last>>wordBits)+1)
+	t.fine = hugepage.Resize(t.fine, entries(wordBits, narrowBits))
+	t.coarse = hugepage.Resize(t.coarse, entries(coarseShift, narrowBits))
+	t.upper = hugepage.Resize(t.upper, upperStarts[0]+entries(upperShift, broadBits))
 	t.inserted = len(points)
 
 	clear(t.words)

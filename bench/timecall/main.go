@@ -71,8 +71,8 @@ func report[T int32 | float64](file string, call func(x, y []T) (values, error))
 }
 
 func ariAndNMI(truth, predicted []int32) (values, error) {
-	var table contingency.Table
-	if err := table.AddSlices(truth, predicted); err != nil {
+	table, err := contingency.Fill(context.Background(), truth, predicted, 0)
+	if err != nil {
 		return nil, err
 	}
 	scores := table.Scores()

@@ -3,6 +3,8 @@ package kernels
 import (
 	"math"
 	"unsafe"
+
+	"github.com/biogauge/biogauge/internal/hugepage"
 )
 
 // TileRows is the number of rows that a tile kernel takes at once.
@@ -73,7 +75,7 @@ func Scatter(dst []float32, stride int, x, centre []float32, scale float64) floa
 // Aligned returns a zeroed slice that starts on a cache line, so that no vector load splits one.
 func Aligned[T Word](n int) []T {
 	const line = 64
-	words := make([]T, n+line/4)
+	words := hugepage.Make[T](n + line/4)
 	skip := int(-uintptr(unsafe.Pointer(&words[0])) % line / 4)
 	return words[skip : skip+n : skip+n]
 }

@@ -3,8 +3,8 @@ package lisi
 
 import (
 	"math"
-	"slices"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 )
 
@@ -35,7 +35,7 @@ func (w *Weigher) Weigh(distances []float32, perplexity float64) []float32 {
 		nearest++
 	}
 	padded := (n + kernels.SoftminLanes - 1) / kernels.SoftminLanes * kernels.SoftminLanes
-	w.gaps, w.weights = slices.Grow(w.gaps[:0], padded)[:padded], slices.Grow(w.weights[:0], padded)[:padded]
+	w.gaps, w.weights = hugepage.Resize(w.gaps, padded), hugepage.Resize(w.weights, padded)
 	if perplexity >= float64(n) {
 		nearest = n
 	}

@@ -3,8 +3,8 @@ package pairsum
 import (
 	"context"
 	"math/bits"
-	"slices"
 
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 )
 
@@ -128,7 +128,7 @@ func (s *Summer) retake(hits []kernels.Hit, group []int32, columns *Columns, fro
 			}
 			s.pairs = append(s.pairs, kernels.Pair{X: group[hit.Row], Y: j})
 		}
-		s.squared = slices.Grow(s.squared[:0], len(s.pairs))[:len(s.pairs)]
+		s.squared = hugepage.Resize(s.squared, len(s.pairs))
 		s.cloud.Set.Exact(points.Values, points.Values[offset*points.Dims:], points.Dims, s.pairs, s.squared)
 		for p, pair := range s.pairs {
 			value := s.f.At(s.squared[p] * columns.scale * columns.scale)

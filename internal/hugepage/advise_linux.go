@@ -1,7 +1,7 @@
-package pairs
+package hugepage
 
 import "syscall"
 
-func adviseHugePages(memory []byte) {
+func advise(memory []byte) {
 	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE) // only advice: small pages work too
 }

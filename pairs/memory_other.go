@@ -1,5 +1,0 @@
-//go:build !linux
-
-package pairs
-
-func adviseHugePages([]byte) {}
