@@ -32,7 +32,7 @@ func Merge(ctx context.Context, opts MergeOptions) (*Result, error) {
 	if len(opts.Parts) == 0 {
 		return nil, usagef("give the partial files to merge")
 	}
-	if err := opts.check(); err != nil {
+	if err := opts.checkPerCell(); err != nil {
 		return nil, err
 	}
 	parts, err := partial.OpenSet(opts.Parts)

@@ -37,7 +37,7 @@ func runScore(ctx context.Context, opts ScoreOptions, source scoreSource) (*Resu
 	if err != nil {
 		return nil, usageError{err}
 	}
-	if err := cmp.Or(opts.Shard.check(), opts.ScoreOutputs.check()); err != nil {
+	if err := cmp.Or(opts.Shard.check(), opts.checkPerCell()); err != nil {
 		return nil, err
 	}
 	if opts.Shard.given() && opts.PerCell != "" {

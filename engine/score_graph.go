@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/biogauge/biogauge/engine/internal/dataset"
+	"github.com/biogauge/biogauge/engine/internal/memory"
 	"github.com/biogauge/biogauge/engine/internal/readygraph"
 )
 
@@ -57,6 +58,10 @@ func (s *scoreFiles) readGraph(ctx context.Context) (err error) {
 		raw, err = dataset.ReadGraph(ctx, o.Indices, o.Distances, o.readOptions(s.forward))
 	}
 	if err != nil {
+		return err
+	}
+	const edgeBytes = 2 * 8 // as read, and again as normalised
+	if err := memory.Check(name+": scoring it", memory.Product(edgeBytes, int64(len(raw.Indices))), o.MaxMemory); err != nil {
 		return err
 	}
 	var matching *dataset.Matching

@@ -41,7 +41,7 @@ func (v *verdict) cellColumns() []cellColumn {
 	return columns
 }
 
-func (o ScoreOutputs) check() error {
+func (o ScoreOutputs) checkPerCell() error {
 	extension := strings.ToLower(filepath.Ext(o.PerCell))
 	if slices.Contains([]string{".csv", ".gz", ".zst", ".xlsx", ".parquet", ".json", ".npy", ".h5ad"}, extension) {
 		return usagef("--per-cell writes tab-separated text, not %s; name a .tsv file", extension)

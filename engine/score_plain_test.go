@@ -128,7 +128,7 @@ func (p plainSurvey) scores() map[string]float64 {
 		add("entropy_mixing", stat.Entropy(plainShares(p.batches, first(p.EntropyK))))
 		var chiSquare, variation float64
 		for batch, share := range plainShares(p.batches, first(p.KBETK)) {
-			chiSquare += float64(len(first(p.KBETK))) * math.Pow(share-overall[batch], 2) / overall[batch]
+			chiSquare += float64(len(first(p.KBETK))) * (share - overall[batch]) * (share - overall[batch]) / overall[batch]
 			variation += math.Abs(share-overall[batch]) / 2
 		}
 		add("kbet_rejection", oneIf(distuv.ChiSquared{K: float64(len(overall) - 1)}.Survival(chiSquare) < p.Alpha))
