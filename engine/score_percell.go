@@ -107,7 +107,7 @@ func (p *scorePlan) sketch(ctx context.Context, data *embeddingData, dims int) *
 type subjectFigures figure.Data
 
 func (f subjectFigures) attachTo(result *Result) {
-	all := figure.Of(result)
+	all := figure.Of(&result.figures)
 	all.PerLabel = append(all.PerLabel, f.PerLabel...)
 	all.Distributions = append(all.Distributions, f.Distributions...)
 	all.Scatters = append(all.Scatters, f.Scatters...)
