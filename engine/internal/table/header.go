@@ -20,6 +20,8 @@ type layout struct {
 	widest    int  // the most cells in a row, counting empty ones after the last column
 	bodyStart int  // in bytes of text
 	bodyLine  int64
+	// repeatable is the header's line, which comes again where files were joined; nil if it could be data.
+	repeatable []byte
 }
 
 // reading is the first lines as one separator splits them.
@@ -65,7 +67,13 @@ func (t *Table) findLayout(head []byte, whole, sheet bool) (layout, error) {
 	case max(best.width, len(best.records[best.header].cells)) > MaxColumns:
 		return layout{}, fmt.Errorf("there are more columns than the limit of %d", MaxColumns)
 	}
-	return best.describe(t), nil
+	found := best.describe(t)
+	if header := best.records[best.header]; t.HeaderRow > 0 && header.filled() > 1 && !slices.ContainsFunc(header.cells, looksNumeric) {
+		if line := head[header.start:header.end]; header.nextLine == header.line+1 {
+			found.repeatable = slices.Clone(line)
+		}
+	}
+	return found, nil
 }
 
 // beats compares with a separator that is preferred if all else is equal.

@@ -58,7 +58,7 @@ func (c *Chunk) resizeVectors(p *plan, rows int) {
 
 func (r *rowParser) parse() (rows int, err error) {
 	for r.at < len(r.text) {
-		if r.atEmptyRow() || r.atComment() {
+		if r.atEmptyRow() || r.atComment() || r.atHeader() {
 			r.skipLine()
 			continue
 		}
@@ -78,8 +78,14 @@ func (r *rowParser) atComment() bool {
 	}
 	line := r.text[r.at:]
 	line = line[:bytes.IndexByte(line, '\n')]
-	return bytes.IndexByte(line, '"') < 0 &&
-		(bytes.IndexByte(line, byte(r.separator)) < 0 || r.separator == ' ' && line[1] == ' ')
+	return bytes.IndexByte(line, byte(r.separator)) < 0 || r.separator == ' ' && line[1] == ' ' && bytes.IndexByte(line, '"') < 0
+}
+
+// atHeader looks at the line's end first, which rules out nearly every row at once.
+func (r *rowParser) atHeader() bool {
+	header := r.layout.repeatable
+	end := r.at + len(header)
+	return header != nil && end <= len(r.text) && r.text[end-1] == '\n' && bytes.Equal(r.text[r.at:end], header)
 }
 
 // row is the hot loop.

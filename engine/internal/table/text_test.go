@@ -105,6 +105,8 @@ func TestSavedFormsReadLikeTheCleanFile(t *testing.T) {
 		"separator ends lines":    replace("\n", ",\n"),
 		"separator ends rows":     header + "\n" + strings.ReplaceAll(body, "\n", ",\n"),
 		"separator ends header":   header + ",\n" + body,
+		"joined files":            strings.Replace(cleanTable, "\nb,", "\n## \"second\" part\n"+header+"\nb,", 1),
+		"joined in ones":          replace("\nb,", "\n"+header+"\nb,", "\nc,", "\n"+header+"\nc,"),
 		"gzip":                    gzipped(cleanTable),
 		"bgzip":                   gzipped(cleanTable[:20], cleanTable[20:], ""),
 		"zstd":                    string(encoder.EncodeAll([]byte(cleanTable), nil)),
@@ -157,6 +159,15 @@ func TestHeadersAndRowNames(t *testing.T) {
 			if got, err := dumpTable(t.Context(), table); got != c.want || id != c.id || err != nil {
 				t.Errorf("%q: got %q, id column %d, %v", c.text, got, id, err)
 			}
+		}
+	}
+}
+
+func TestARowThatMayBeDataIsKeptThoughItEqualsTheHeader(t *testing.T) {
+	for _, line := range []string{"type\n", "0,1\n"} {
+		got, err := dumpString(t.Context(), line+line+line, Options{HeaderRow: 1})
+		if rows := strings.Count(got, " / "); rows != 2 || err != nil {
+			t.Errorf("%q: got %q, %v", line, got, err)
 		}
 	}
 }
