@@ -119,6 +119,10 @@ func (c *Column) explain(d *Data, request Request) {
 	switch low, high := c.observed(); {
 	case c.Present == 0:
 		d.warnf("%s has no values", c.Name)
+	case c.Categories && c.reversesPreset():
+		d.warnf("%s holds categories, so the direction given for it is not used; to reorder them, list its levels in a --spec", c.Name)
+	case request.Truth != nil && !c.Calls() && c.rule.hasCutoff():
+		d.warnf("%s holds categories, so its cut-off is not used; name its damaging levels in a --spec", c.Name)
 	case hasOutlier:
 		d.warnf("%s has the score %g, far from all its others; if that is a total or a code for missing, remove it or list it under missing in a --spec",
 			c.Name, outlier)

@@ -3,11 +3,8 @@ package predictor
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/biogauge/biogauge/engine/internal/figure"
-	"github.com/biogauge/biogauge/engine/internal/table"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
@@ -19,6 +16,17 @@ type Variants struct {
 	Values [][]float64
 	// Truth is nil unless it was asked for.
 	Truth []Effect
+}
+
+func (v Variants) pick(members []int) Variants {
+	picked := Variants{Count: len(members)}
+	for _, values := range v.Values {
+		picked.Values = append(picked.Values, figure.Pick(values, members))
+	}
+	if v.Truth != nil {
+		picked.Truth = figure.Pick(v.Truth, members)
+	}
+	return picked
 }
 
 // Data is a table as it was read.
@@ -43,17 +51,7 @@ func (d *Data) warnf(format string, args ...any) {
 }
 
 // Group copies out the variants of Groups[group].
-func (d *Data) Group(group int) Variants {
-	members := d.members[group]
-	variants := Variants{Count: len(members)}
-	for _, values := range d.grouped.Values {
-		variants.Values = append(variants.Values, figure.Pick(values, members))
-	}
-	if d.grouped.Truth != nil {
-		variants.Truth = figure.Pick(d.grouped.Truth, members)
-	}
-	return variants
-}
+func (d *Data) Group(group int) Variants { return d.grouped.pick(d.members[group]) }
 
 // Release hands over all the variants, and lets go of them and the groups.
 func (d *Data) Release() Variants {
@@ -63,7 +61,7 @@ func (d *Data) Release() Variants {
 }
 
 func (r *reader) finish(ctx context.Context) (*Data, error) {
-	d := &Data{Variants: r.rows, grouped: r.rows, Columns: make([]Column, len(r.Tools))}
+	d := &Data{Variants: r.rows, Columns: make([]Column, len(r.Tools))}
 	for i, tool := range r.Tools {
 		column := &d.Columns[i]
 		column.Tool = tool
@@ -74,16 +72,12 @@ func (r *reader) finish(ctx context.Context) (*Data, error) {
 			return nil, err
 		}
 	}
-	groupOf := r.groups.ofRow
 	if r.variant != nil && len(r.variants.numbers) < r.rows.Count {
 		d.Variants = r.rows.collapse(r.variants.ofRow, len(r.variants.numbers), d.Columns, r.Transcript)
 		d.assumef("%d rows for transcripts became %d variants, by --transcript %s", r.rows.Count, d.Count, r.Transcript)
-		if r.By != "" {
-			d.grouped, groupOf = r.collapseWithinGroups(d.Columns)
-		}
 	}
 	if r.By != "" {
-		r.formGroups(d, groupOf)
+		r.formGroups(d)
 	}
 	if r.Truth != nil {
 		if err := r.truthReader.explain(d); err != nil {
@@ -98,44 +92,4 @@ func (r *reader) finish(ctx context.Context) (*Data, error) {
 		d.Columns[i].explain(d, r.Request)
 	}
 	return d, err
-}
-
-// collapseWithinGroups keeps a variant that touches two genes in both, with each gene's own transcripts.
-func (r *reader) collapseWithinGroups(columns []Column) (grouped Variants, groupOf []int32) {
-	numbers := map[[2]int32]int32{}
-	into := make([]int32, r.rows.Count)
-	for row, group := range r.groups.ofRow {
-		key := [2]int32{r.variants.ofRow[row], group}
-		number, known := numbers[key]
-		if !known {
-			number = int32(len(groupOf))
-			numbers[key], groupOf = number, append(groupOf, group)
-		}
-		into[row] = number
-	}
-	return r.rows.collapse(into, len(groupOf), columns, r.Transcript), groupOf
-}
-
-func (r *reader) formGroups(d *Data, groupOf []int32) {
-	members := make([][]int, len(r.groups.numbers))
-	for variant, group := range groupOf {
-		members[group] = append(members[group], variant)
-	}
-	spellings := map[string]string{}
-	var alike []string
-	for _, name := range slices.Sorted(maps.Keys(r.groups.numbers)) {
-		variants := members[r.groups.numbers[name]]
-		if name == "" {
-			d.warnf("%d variants have no %s, and count in the overall values only", len(variants), r.By)
-			continue
-		}
-		if other, seen := spellings[table.Fold(name)]; seen {
-			alike = append(alike, fmt.Sprintf("%q and %q", other, name))
-		}
-		spellings[table.Fold(name)] = name
-		d.Groups, d.members = append(d.Groups, name), append(d.members, variants)
-	}
-	if alike != nil {
-		d.warnf("values of %s that differ only in case or spacing are separate groups: %s", r.By, table.ListNames(alike))
-	}
 }

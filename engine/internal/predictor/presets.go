@@ -38,6 +38,12 @@ func presetTakesScores(d Description) bool {
 	return err == nil && preset.Direction != "" && slices.EqualFunc(preset.Levels, d.Levels, slices.Equal)
 }
 
+// reversesPreset reports whether d states a direction that is not its preset's.
+func (d Description) reversesPreset() bool {
+	preset, err := presetNamed(d.Preset)
+	return err == nil && d.Direction != "" && d.isLower() != preset.isLower()
+}
+
 // nameKey drops the case and punctuation of a name, which R and others rewrite.
 func nameKey(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -1,7 +1,6 @@
 package predictor
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math"
@@ -37,14 +36,15 @@ type reader struct {
 	tools     []source
 	truth, by source
 	variant   []source
+	written   notation
 
 	cellReaders [][]*cellReader // by worker, then tool
 	splitters   []extraSplitter // by worker
 	truthReader *truthReader
 
-	rows             Variants
-	groups, variants numbering
-	key              []byte
+	rows                 Variants
+	groupCells, variants numbering
+	key                  []byte
 }
 
 // numbering gives each row the number of its name, in order of first appearance.
@@ -67,6 +67,9 @@ func (n *numbering) add(name []byte) {
 
 // Read scans a table once, and returns one value for each variant and tool.
 func Read(ctx context.Context, t *table.Table, request Request) (*Data, error) {
+	if err := refuseVCF(t); err != nil {
+		return nil, err
+	}
 	r := &reader{Request: request, layout: layout{table: t}}
 	if err := r.findColumns(); err != nil {
 		return nil, err
@@ -122,17 +125,17 @@ func (r *reader) checkSize(rows int64) error {
 }
 
 func (r *reader) allocate() {
-	written := notation{number: r.table.ParseNumber, commaLists: r.variant != nil && !r.table.DecimalComma}
+	r.written = notation{number: r.table.ParseNumber, commaLists: r.variant != nil && !r.table.DecimalComma}
 	for range parallel.Workers(r.Threads) {
 		var readers []*cellReader
 		for _, tool := range r.Tools {
-			readers = append(readers, newCellReader(tool, r.Transcript, written))
+			readers = append(readers, newCellReader(tool, r.Transcript, r.written))
 		}
 		r.cellReaders = append(r.cellReaders, readers)
 		r.splitters = append(r.splitters, extraSplitter{wanted: r.extraKeys, places: map[string][]int{}})
 	}
 	if r.Truth != nil {
-		r.truthReader = newTruthReader(r.Truth, written)
+		r.truthReader = newTruthReader(r.Truth, r.written)
 	}
 	// The count may be an estimate, and room that is never written costs nothing.
 	for range r.Tools {
@@ -173,7 +176,7 @@ func (r *reader) collect(chunk *table.Chunk) error {
 		r.rows.Values[i] = append(r.rows.Values[i], values...)
 	}
 	for row := 0; row < chunk.Rows && r.By != ""; row++ {
-		r.groups.add(groupName(r.by.in(chunk).text(row)))
+		r.groupCells.add(r.by.in(chunk).text(row))
 	}
 	for row := 0; row < chunk.Rows && r.variant != nil; row++ {
 		r.key = r.key[:0]
@@ -190,20 +193,4 @@ func (r *reader) collect(chunk *table.Chunk) error {
 		r.rows.Truth = append(r.rows.Truth, effect)
 	}
 	return nil
-}
-
-// groupName is empty for a missing cell. dbNSFP repeats a gene for each transcript, which is one name.
-func groupName(cell []byte) []byte {
-	name, rest, isList := bytes.Cut(cell, []byte{';'})
-	if isList {
-		for other := range bytes.SplitSeq(rest, []byte{';'}) {
-			if !bytes.Equal(other, name) {
-				return cell
-			}
-		}
-	}
-	if table.IsMissing(name) {
-		return nil
-	}
-	return name
 }

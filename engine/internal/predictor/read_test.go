@@ -127,14 +127,85 @@ func TestVEPRowsCollapse(t *testing.T) {
 	}
 }
 
-func TestListsAreCountedAndGenesNamedOnce(t *testing.T) {
-	data, err := readText(t, "gene\tREVEL\nA;A\t0.1;0.2\nA\t7\nA;B\t.;.\n", Request{Tools: mustTools(t, "", "REVEL"), By: "gene", Transcript: Worst})
+func TestListsAreCounted(t *testing.T) {
+	data, err := readText(t, "gene\tREVEL\nA\t0.1;0.2\nA\t7\nB\t.;.\n", Request{Tools: mustTools(t, "", "REVEL"), Transcript: Worst})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(data.Groups, []string{"A", "A;B"}) || !strings.Contains(data.Assumptions[0], "1 cells list several") ||
-		!strings.Contains(fmt.Sprint(data.Warnings), "outside its declared range") {
-		t.Errorf("groups %q, assumptions %q, warnings %q", data.Groups, data.Assumptions, data.Warnings)
+	if !strings.Contains(data.Assumptions[0], "1 cells list several") || !strings.Contains(fmt.Sprint(data.Warnings), "outside its declared range") {
+		t.Errorf("assumptions %q, warnings %q", data.Assumptions, data.Warnings)
+	}
+}
+
+func TestAVariantIsOnceInEachGroupThatItLists(t *testing.T) {
+	for text, want := range map[string]string{
+		"by\tCADD\nA;A\t1\nA;.\t2\nB;A;B\t3\nB\t4\n.;.\t5\n":                             "A[1 2 3] B[3 4] ",
+		"by\tCADD\n10\t1\nX\t2\n2\t3\nheat; day 2\t4\na,b\t5\n":                          "2[3] 10[1] X[2] a,b[5] heat; day 2[4] ",
+		"Uploaded_variation\tAllele\tby\tCADD\nv\tT\tA,B\t1\nv\tT\tA\t2\nw\tT\tB,B\t3\n": "A[2] B[1 3] ",
+	} {
+		data, err := readText(t, text, Request{Tools: mustTools(t, "", "CADD"), By: "by", Transcript: Worst})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for group, name := range data.Groups {
+			got += fmt.Sprintf("%s%v ", name, data.Group(group).Values[0])
+		}
+		if got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestATruthThatListsValuesCountsIfTheyAgree(t *testing.T) {
+	truth, err := NewTruth(TruthSpec{Column: "effect", Damaging: Texts{"pathogenic", "likely_pathogenic", "bad/odd"}, Benign: Texts{"benign"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for cell, want := range map[string]Effect{
+		"pathogenic,likely_pathogenic": Damaging, "Pathogenic/Likely pathogenic": Damaging, "bad/odd": Damaging, ".;benign": Benign,
+		"benign&pathogenic": Intermediate, "benign|other|benign": Intermediate, "Pathogenic, low penetrance": Intermediate,
+		".;.": Missing, "N/A": Missing,
+	} {
+		data, err := readText(t, "effect\tCADD\nbenign\t1\n"+cell+"\t2\n", Request{Tools: mustTools(t, "", "CADD"), Truth: truth})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if data.Truth[1] != want {
+			t.Errorf("%q: got effect %d, want %d", cell, data.Truth[1], want)
+		}
+	}
+}
+
+func TestFlagsForScoresAreNotDroppedSilentlyOnCategories(t *testing.T) {
+	truth, err := NewTruth(TruthSpec{Column: "effect", Damaging: Texts{"bad"}, Benign: Texts{"fine"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sift := []string{"SIFT"}
+	for want, choice := range map[string]Choice{
+		"[]":                            {Columns: sift, Lower: sift},
+		"direction given for it is not": {Columns: sift, Higher: sift},
+		"cut-off is not used":           {Columns: sift, Cutoffs: []string{"SIFT<0.01"}},
+	} {
+		tools, err := choice.Tools(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		data, err := readText(t, "effect\tSIFT\nbad\tD\nfine\tT\n", Request{Tools: tools, Truth: truth})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(data.Warnings); !strings.Contains(got, want) {
+			t.Errorf("%+v: got %s, want %s", choice, got, want)
+		}
+	}
+}
+
+func TestVCFIsRefusedByName(t *testing.T) {
+	_, err := readText(t, "##fileformat=VCFv4.2\n#CHROM\tPOS\tINFO\n1\t5\tCSQ=T|0.1\n", Request{Tools: mustTools(t, "", "SIFT")})
+	if !strings.Contains(fmt.Sprint(err), "is a VCF") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -24,6 +24,14 @@ const (
 // Known reports whether the effect is benign or damaging.
 func (e Effect) Known() bool { return e >= Benign }
 
+// with joins two statements about one variant. If they disagree, it is intermediate.
+func (e Effect) with(other Effect) Effect {
+	if e == Missing || other == Missing || e == other {
+		return max(e, other)
+	}
+	return Intermediate
+}
+
 // categoryKey is the same for every spelling of a category: "Probably damaging" and
 // "probably_damaging", or "15" and "15.0".
 func categoryKey(text string) string {

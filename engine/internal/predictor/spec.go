@@ -126,7 +126,7 @@ func (d Description) withPreset() (Description, error) {
 	}
 	d.Preset = preset.Name
 	// A preset's cut-offs mean nothing on a scale that runs the other way, or among other levels.
-	turned := d.Direction != "" && d.isLower() != preset.isLower()
+	turned := d.reversesPreset()
 	if d.Damaging == nil && d.Benign == nil && d.Levels == nil {
 		stale := func(item string) bool { return turned && isCutoff(item) }
 		d.Damaging = slices.DeleteFunc(slices.Clone(preset.Damaging), stale)

@@ -76,6 +76,7 @@ func TestFlagsAndSpecWinOverPresets(t *testing.T) {
 		want   string
 	}{
 		{"", Choice{Columns: sift}, "true [0 1] < 0.05"},
+		{"", Choice{Columns: []string{"SIFT4G_score"}}, "true [0 1] < 0.05"},
 		{"", Choice{Columns: sift, Lower: sift}, "true [0 1] < 0.05"},
 		{"", Choice{Columns: sift, Higher: sift}, "false [0 1] <nil>"},
 		{"", Choice{Columns: sift, Cutoffs: []string{"sift<=0.01"}}, "true [0 1] <= 0.01"},

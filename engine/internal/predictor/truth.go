@@ -1,6 +1,7 @@
 package predictor
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -55,13 +56,8 @@ func (r *truthReader) read(cell []byte) (Effect, error) {
 func (r *truthReader) classify(cell []byte) (Effect, error) {
 	listsValues := r.rule.damaging.categories != nil || r.rule.benign.categories != nil
 	if listsValues {
-		switch key := r.categoryKey(cell); {
-		case r.rule.damaging.lists(key):
-			r.found[key] = true
-			return Damaging, nil
-		case r.rule.benign.lists(key):
-			r.found[key] = true
-			return Benign, nil
+		if effect := r.ofValue(cell); effect.Known() {
+			return effect, nil
 		}
 	}
 	x, isNumber := r.number(cell)
@@ -71,10 +67,33 @@ func (r *truthReader) classify(cell []byte) (Effect, error) {
 	case table.IsMissing(cell):
 		return Missing, nil
 	case listsValues:
-		return Intermediate, nil
+		return r.ofList(cell), nil
 	default:
 		return Missing, fmt.Errorf("%.60q is not a number, which the truth's cut-offs need", cell)
 	}
+}
+
+func (r *truthReader) ofValue(value []byte) Effect {
+	switch key := r.categoryKey(value); {
+	case r.rule.damaging.lists(key):
+		r.found[key] = true
+		return Damaging
+	case r.rule.benign.lists(key):
+		r.found[key] = true
+		return Benign
+	case table.IsMissing(value):
+		return Missing
+	default:
+		return Intermediate
+	}
+}
+
+// ofList reads VEP's "pathogenic,likely_pathogenic" and ClinVar's "Benign/Likely_benign".
+func (r *truthReader) ofList(cell []byte) (effect Effect) {
+	for value := range bytes.FieldsFuncSeq(cell, func(c rune) bool { return strings.ContainsRune(listSeparators+",/", c) }) {
+		effect = effect.with(r.ofValue(bytes.TrimSpace(value)))
+	}
+	return effect
 }
 
 // values lists the spellings met for which keep holds, for a message.

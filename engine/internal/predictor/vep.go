@@ -3,7 +3,9 @@ package predictor
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/biogauge/biogauge/engine/internal/table"
 )
@@ -21,6 +23,14 @@ func variantColumns(t *table.Table) []string {
 	return nil
 }
 
+// refuseVCF is for VEP's other output, which has the shape of a table but its scores inside INFO.
+func refuseVCF(t *table.Table) error {
+	if len(t.Comments) > 0 && strings.HasPrefix(t.Comments[0], "##fileformat=VCF") && t.Has("INFO") {
+		return fmt.Errorf("%s is a VCF, which is not read; run VEP with --tab, or make a table of it with bcftools +split-vep or SnpSift extractFields", t.Path)
+	}
+	return nil
+}
+
 // eachExtra visits the entries of an Extra cell.
 func eachExtra(cell []byte, visit func(key, value []byte)) {
 	for entry := range bytes.SplitSeq(cell, []byte{';'}) {
@@ -32,6 +42,9 @@ func eachExtra(cell []byte, visit func(key, value []byte)) {
 
 // AvailableColumns lists a table's columns, then the keys of its Extra field, for which it scans the table.
 func AvailableColumns(ctx context.Context, t *table.Table) ([]string, error) {
+	if err := refuseVCF(t); err != nil {
+		return nil, err
+	}
 	names := t.Names()
 	if !t.Has(extraColumn) {
 		return names, nil
@@ -112,12 +125,7 @@ func (v Variants) collapse(into []int32, count int, columns []Column, rule Trans
 		collapsed.Truth = make([]Effect, count)
 	}
 	for row, effect := range v.Truth {
-		switch known := &collapsed.Truth[into[row]]; {
-		case *known == Missing:
-			*known = effect
-		case effect != Missing && effect != *known:
-			*known = Intermediate
-		}
+		collapsed.Truth[into[row]] = collapsed.Truth[into[row]].with(effect)
 	}
 	return collapsed
 }
