@@ -290,8 +290,8 @@ func (r *reading) describe(t *Table) layout {
 	}
 	t.DecimalComma = !r.sheet && r.hasDecimalCommas(body)
 	t.Columns = make([]Column, len(names))
-	for i, kind := range kindsOf(body, len(names)) {
-		t.Columns[i] = Column{Name: names[i], Kind: kind}
+	for i, name := range names {
+		t.Columns[i] = Column{Name: name, Kind: kindOf(body, i, meansNumber)}
 	}
 	return l
 }
@@ -306,26 +306,38 @@ func looksNumeric(cell string) bool {
 	return withPoint || withComma
 }
 
-// kindsOf goes by the majority, so that a mistyped number is an error and not a column of text.
+// displayedNumber is a spreadsheet's 1,234.5 or 1 234,5, or its (0.5) or 0.5- for a negative.
+var displayedNumber = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}([,.'\pZ]\d{3})+([.,]\d+)?|\(\d+[.,]\d+\)|\d+[.,]\d+-)$`)
+
+// meansNumber takes displayed numbers too, so that their column is refused and not passed over as text.
+func meansNumber(cell string) bool { return looksNumeric(cell) || displayedNumber.MatchString(cell) }
+
 func kindsOf(rows []record, width int) []Kind {
 	kinds := make([]Kind, width)
 	for column := range kinds {
-		numbers, texts := 0, 0
-		for _, row := range rows {
-			if cell := row.cell(column); looksNumeric(cell) {
-				numbers++
-			} else if !IsMissing(bytesOf(cell)) {
-				texts++
-			}
-		}
-		switch {
-		case numbers+texts == 0:
-			kinds[column] = Empty
-		case numbers >= texts:
-			kinds[column] = Number
-		}
+		kinds[column] = kindOf(rows, column, looksNumeric)
 	}
 	return kinds
+}
+
+// kindOf goes by the majority, so that a mistyped number is an error and not a column of text.
+func kindOf(rows []record, column int, isNumber func(cell string) bool) Kind {
+	numbers, texts := 0, 0
+	for _, row := range rows {
+		if cell := row.cell(column); isNumber(cell) {
+			numbers++
+		} else if !IsMissing(bytesOf(cell)) {
+			texts++
+		}
+	}
+	switch {
+	case numbers+texts == 0:
+		return Empty
+	case numbers >= texts:
+		return Number
+	default:
+		return Text
+	}
 }
 
 var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)

@@ -45,6 +45,8 @@ func (t *Table) notNumber(place string, column int, cell []byte) error {
 		hint = "; the first rows have decimal commas, so use one decimal mark and no thousands separator"
 	} else if bytes.ContainsRune(cell, ',') {
 		hint = "; use one decimal mark throughout, and no thousands separator"
+	} else if displayedNumber.Match(cell) {
+		hint = "; write it with any minus sign in front, and no thousands separator"
 	}
 	return fmt.Errorf("%s: %s, column %q: %.40q is not a number%s", t.Path, place, t.Columns[column].Name, cell, hint)
 }
