@@ -15,6 +15,8 @@ import (
 // baselineSuffix ends the name of the row that gives a metric's value on shuffled data.
 const baselineSuffix = "_baseline"
 
+func isBaseline(metric string) bool { return strings.HasSuffix(metric, baselineSuffix) }
+
 // field reads the part of a row that places it along one side of a grid.
 type field = func(engine.Row) string
 
@@ -159,8 +161,6 @@ func catalogueOf(command string) catalogue {
 	metrics := catalogue{}
 	for _, metric := range engine.Metrics(command) {
 		metrics[metric.Name] = metric
-		baseline := metric.Name + baselineSuffix
-		metrics[baseline] = engine.Metric{Name: baseline, Meaning: metric.Name + " on shuffled data, to compare with"}
 	}
 	return metrics
 }

@@ -28,6 +28,8 @@ type heatMap struct {
 	ramp ramp
 	// from and to name the ends of the ramp.
 	from, to string
+	// unshaded leaves out the ramp, where no cell has a colour.
+	unshaded bool
 }
 
 // gridHeatMap shows a grid's values, coloured as place says.
@@ -99,16 +101,21 @@ func (h heatMap) draw() *drawing {
 	h.drawCells(d, l)
 
 	y := l.top + float64(len(h.rows))*l.height + 18
-	x := max(l.left, margin+nameWidth(h.from)+6)
+	if !h.unshaded {
+		h.drawRamp(d, max(l.left, margin+nameWidth(h.from)+6), y)
+	}
+	if hiddenRows+hiddenColumns > 0 {
+		d.text(margin, y+20, "start", fmt.Sprintf("Not shown: %d rows, %d columns", hiddenRows, hiddenColumns))
+	}
+	return d
+}
+
+func (h heatMap) drawRamp(d *drawing, x, y float64) {
 	d.text(x-6, y, "end", h.from)
 	for i, colour := range h.ramp.colours() {
 		d.printf(`<rect x="%.0f" y="%.0f" width="4.5" height="10" fill="%s"/>`, x+4*float64(i), y-5, colour)
 	}
 	d.text(x+4*rampSteps+10, y, "start", h.to)
-	if hiddenRows+hiddenColumns > 0 {
-		d.text(margin, y+20, "start", fmt.Sprintf("Not shown: %d rows, %d columns", hiddenRows, hiddenColumns))
-	}
-	return d
 }
 
 func (h heatMap) layout() heatLayout {

@@ -88,8 +88,14 @@ func HTML(w io.Writer, result *engine.Result) error {
 		Style:    template.CSS(pageStyle), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	p.addTables(il.metrics, il.tables(result.Command))
-	for _, metric := range distinct(result.Rows, metricOf) {
-		p.Meanings = append(p.Meanings, [2]string{il.metrics.heading(metric), il.metrics[metric].Meaning})
+	metrics := distinct(result.Rows, metricOf)
+	for _, metric := range metrics {
+		if !isBaseline(metric) {
+			p.Meanings = append(p.Meanings, [2]string{il.metrics.heading(metric), il.metrics[metric].Meaning})
+		}
+	}
+	if slices.ContainsFunc(metrics, isBaseline) {
+		p.Meanings = append(p.Meanings, [2]string{"NAME" + baselineSuffix, "That metric with the batches or labels shuffled, to compare with"})
 	}
 	if p.Parameters, err = describeParameters(result.Parameters); err != nil {
 		return err

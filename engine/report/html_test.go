@@ -84,3 +84,22 @@ func TestContingencyShowsAgreementAsADiagonal(t *testing.T) {
 		t.Errorf("columns %v start with %s, %g", h.columns, text, share)
 	}
 }
+
+func TestBaselinesLeaveRoomForTheNumbers(t *testing.T) {
+	result := &engine.Result{Command: "score"}
+	metrics := engine.Metrics("score")
+	for _, metric := range metrics {
+		result.Rows = append(result.Rows,
+			engine.Row{Subject: "a", Metric: metric.Name, Value: scoreOf(0.25)},
+			engine.Row{Subject: "a", Metric: metric.Name + baselineSuffix, Value: scoreOf(0.75)})
+	}
+	figures := strings.Split(render(t, HTML, result), "<svg ")[1:]
+	if len(figures) != 2 {
+		t.Fatalf("the page has %d figures", len(figures))
+	}
+	for i, value := range []string{">0.25</text>", ">0.75</text>"} {
+		if count := strings.Count(figures[i], value); count != len(metrics) {
+			t.Errorf("figure %d shows %d of %d values", i+1, count, len(metrics))
+		}
+	}
+}

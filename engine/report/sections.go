@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -69,6 +70,8 @@ func (il illustrator) ranking(subjects string) section {
 		_, isCount := row.Value.Count()
 		return !isCount || il.metrics[row.Metric].Better != engine.Neither
 	})
+	// In one table, the baselines would leave no room for numbers.
+	baselines, rows := partition(rows, func(row engine.Row) bool { return isBaseline(row.Metric) })
 	if len(rows) == 0 {
 		return s
 	}
@@ -77,10 +80,26 @@ func (il illustrator) ranking(subjects string) section {
 		g.title += ", ranked by " + rankingMetric
 	}
 	slices.SortStableFunc(g.columns, func(a, b string) int { return slices.Index(summaries, b) - slices.Index(summaries, a) })
-	spans, caption := g.spans(), "Darker is better. Each column is shaded on a scale of its own."
+	caption := "Darker is better. Each column is shaded on a scale of its own."
 	if len(g.rows) == 1 {
 		caption = "Darker is better, for the values that lie between 0 and 1."
 	}
+	s.add(il.shadedScores(g).draw(), caption)
+	if len(baselines) > 0 {
+		for i := range baselines {
+			baselines[i].Metric = strings.TrimSuffix(baselines[i].Metric, baselineSuffix)
+		}
+		shuffled := metricsAcross("Baselines", baselines, subjectOf)
+		shuffled.columns = g.columns
+		h := gridHeatMap(shuffled, func(engine.Row, float64) float64 { return math.NaN() })
+		h.unshaded = true
+		s.add(h.draw(), "For a batch metric, the best that this data allows: the batches are shuffled. For a label metric, chance: the labels are shuffled.")
+	}
+	return s
+}
+
+func (il illustrator) shadedScores(g grid) heatMap {
+	spans := g.spans()
 	h := gridHeatMap(g, func(cell engine.Row, x float64) float64 {
 		better, values := il.metrics[cell.Metric].Better, spans[cell.Metric].atLeast(leastShadedRange)
 		if len(g.rows) == 1 {
@@ -95,8 +114,7 @@ func (il illustrator) ranking(subjects string) section {
 	for _, metric := range g.columns {
 		h.arrows = append(h.arrows, arrows[il.metrics[metric].Better])
 	}
-	s.add(h.draw(), caption)
-	return s
+	return h
 }
 
 // labelValues are score's values by label: those attached, or else those among the rows.
