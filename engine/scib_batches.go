@@ -33,7 +33,7 @@ var brasTask = &scoreTask{
 	run: judgeBatchWidths("bras", func(_ context.Context, in *taskInput, batches cellGroups) ([]float64, error) {
 		widths, err := batcheffect.CosineWidths(in.points, in.dims, in.offset, batches.Codes, batches.Sizes)
 		if fault, ok := errors.AsType[*knn.RowError](err); ok {
-			return nil, fmt.Errorf("%s: %w; remove the cell, or leave bras and the totals out of --metrics",
+			return nil, fmt.Errorf("%s: %w; remove the cell, leave this embedding out of --embedding, or leave bras and the totals out of --metrics",
 				in.cellName(fault.Row), fault.Err)
 		}
 		return widths, err

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"archive/zip"
+	"bytes"
 	"fmt"
 	"math"
 	"runtime"
@@ -8,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/biogauge/biogauge/engine/internal/npy"
 	"github.com/biogauge/biogauge/internal/synth"
 )
 
@@ -202,4 +205,65 @@ func TestScoreNamesACellThatIsNotANumber(t *testing.T) {
 		_, err = Score(t.Context(), savedCells(t, cells))
 		expectErrorNaming(t, err, `"c7"`, `"dim2"`)
 	}
+}
+
+func TestScoreWarnsWhereAFileWithNoIDsCouldBeInEitherOrder(t *testing.T) {
+	cells := overlappingCells(7, 30, 2, 2)
+	opts := savedCells(t, cells)
+	named, bare := opts.Files[0], savedText(t, "bare.tsv", strings.Repeat("1\t2\n", 30))
+	opts.Metrics = []string{"ilisi"}
+	warned := func(files ...string) bool {
+		opts.Files = files
+		return slices.ContainsFunc(scoreOnDisk(t, opts).Warnings, func(warning string) bool {
+			return strings.HasPrefix(warning, bare+" has no cell ids") && strings.Contains(warning, named)
+		})
+	}
+	if warned(named, bare) {
+		t.Error("a warning, though there is one order")
+	}
+	opts.Obs = savedGroups(t, cells, drawToFront(allRows(30), 30, mmdSampleStream.seeded(0)))
+	if !warned(named, bare) || !warned(bare, named) {
+		t.Error("no warning, though there are two orders")
+	}
+}
+
+func TestScoreWarnsOfUnlikelyColumns(t *testing.T) {
+	cells := overlappingCells(7, 30, 2, 2)
+	opts := savedCells(t, cells)
+	opts.Metrics = []string{"ilisi"}
+	expectSameJSON(t, scoreOnDisk(t, opts).Warnings, []string{})
+
+	opts.Label = "Batch"
+	result, err := Score(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectWarningNaming(t, result, `"batch" is both the batch and the label`)
+
+	for cell := range cells.Batches {
+		cells.Batches[cell] = fmt.Sprint(float64(cell) / 7)
+	}
+	expectWarningNaming(t, scoreHeld(t, cells, ScoreOptions{}), `"batch" has 30 values among 30 cells`)
+}
+
+func TestScoreSaysHowToPassOverABadEmbedding(t *testing.T) {
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	for name, last := range map[string]float32{"good.npy": 4, "bad.npy": float32(math.NaN())} {
+		member, err := writer.Create(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := npy.Write(member, []float32{1, 2, 3, last}, 2, 2); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := writer.Close(); err != nil {
+		t.Fatal(err)
+	}
+	opts := ScoreOptions{Files: []string{savedText(t, "both.npz", archive.String())}, Obs: savedText(t, "obs.csv", "batch,label\nx,a\ny,b\n"), Batch: "batch"}
+	_, err := Score(t.Context(), opts)
+	expectErrorNaming(t, err, "in bad, cell 2", "--embedding")
+	opts.Embeddings = []string{"good"}
+	expectScore(t, scoreOnDisk(t, opts), "entropy_mixing", math.Ln2, 1e-12)
 }

@@ -28,6 +28,9 @@ type scoreFiles struct {
 	graph    *knn.Graph     // ready-made, until its embedding is read
 	unread   []scoreSubject
 	progress progressFunc // of the stage in hand; the files keep forward
+
+	// Files read so far that have no ids, and that list the cells in another order than obs.
+	positional, reordered string
 }
 
 func (s *scoreFiles) close() {
@@ -200,6 +203,9 @@ func (s *scoreFiles) read(ctx context.Context, name string) (data *embeddingData
 	offer := s.offer(name)
 	err = s.reading(name+": reading", func() error {
 		matrix, err := offer.file.Embedding(ctx, offer.shape.Name)
+		if err != nil && ctx.Err() == nil && len(s.options.Embeddings) == 0 && len(s.offers) > len(s.files) {
+			return fmt.Errorf("%w. To score other embeddings only, name them with --embedding", err)
+		}
 		if err != nil {
 			return err
 		}
@@ -212,7 +218,7 @@ func (s *scoreFiles) read(ctx context.Context, name string) (data *embeddingData
 			return err
 		}
 		data = dataOf(matrix, rows)
-		data.warnings = slices.Concat(s.obs.Warnings, offer.file.Warnings, matching.Warnings)
+		data.warnings = slices.Concat(s.obs.Warnings, offer.file.Warnings, matching.Warnings, s.orderWarnings(offer.file, matching))
 		cells := matrix.Rows
 		data.layout = func(ctx context.Context) (string, []float32, int) { return readLayout(ctx, offer, cells, rows) }
 		if s.study.GraphK > 0 && name == s.study.Subjects[0].Name {
@@ -221,6 +227,22 @@ func (s *scoreFiles) read(ctx context.Context, name string) (data *embeddingData
 		return nil
 	})
 	return data, err
+}
+
+// orderWarnings speaks up once the files show two orders of the cells, either of which a file with no ids may be in.
+func (s *scoreFiles) orderWarnings(file *dataset.File, matching *dataset.Matching) []string {
+	matched := slices.DeleteFunc(slices.Clone(matching.Rows), func(row int32) bool { return row < 0 })
+	switch {
+	case !slices.IsSorted(matched):
+		s.reordered = cmp.Or(s.reordered, file.Path)
+	case matching.By == "position" && file != s.obs:
+		s.positional = file.Path
+	}
+	if s.positional == "" || s.reordered == "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s has no cell ids, so its cells are taken to be in the order of %s; check that, since %s lists them in another order",
+		s.positional, s.obs.Path, s.reordered)}
 }
 
 // scoredRows returns each scored cell's row in an embedding.

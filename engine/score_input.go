@@ -52,7 +52,25 @@ func (s *scoreStudy) keepLabelled(columns groupColumns, tableRows []int32) ([]in
 	}
 	s.InputCells, s.Kept = columns.rows(), pickRows(tableRows, 1, kept)
 	s.Groups = scoreGroups{groupsOf(columns.batches, s.Kept), groupsOf(columns.labels, s.Kept)}
+	s.warnOfUnlikelyGroups(columns)
 	return kept, nil
+}
+
+// warnOfUnlikelyGroups points out columns that can be scored, but were probably named by mistake.
+func (s *scoreStudy) warnOfUnlikelyGroups(columns groupColumns) {
+	const fewestCells = 20 // below this, real groups may be that small
+	warn := func(column *dataset.Labels, groups cellGroups) {
+		if cells := len(groups.Codes); cells >= fewestCells && 2*len(groups.Names) > cells {
+			s.Warnings = append(s.Warnings, fmt.Sprintf(
+				"%q has %d values among %d cells, and each counts as a group; check that it is not an id or a measurement",
+				column.Column, len(groups.Names), cells))
+		}
+	}
+	warn(columns.batches, s.Groups.Batches)
+	warn(columns.labels, s.Groups.Labels)
+	if given := columns.given(); len(given) == 2 && given[0].Column == given[1].Column {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%q is both the batch and the label, so mixing one means losing the other", given[0].Column))
+	}
 }
 
 func groupsOf(column *dataset.Labels, rows []int32) cellGroups {
