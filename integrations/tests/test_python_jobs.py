@@ -36,6 +36,34 @@ def test_a_view_is_scored_and_left_as_it_was(adata):
     assert view.is_view
 
 
+@pytest.mark.parametrize(
+    "groups",
+    [
+        pd.to_datetime(["2020-01-01", "2020-01-02"]),
+        pd.cut([0, 1], 2),
+        pd.array([1, "x"], dtype=object),
+        pd.array([1, 2], dtype="Int64"),
+        pd.array([False, True], dtype="boolean"),
+        pd.array(["a", "b"], dtype="string"),
+    ],
+    ids=lambda groups: str(groups.dtype),
+)
+def test_any_type_of_column_can_be_the_batch(adata, groups):
+    adata.obs["run"] = groups.take((adata.obs["donor"] == "d1").to_numpy(int))
+    adata.obs.loc["cell0", ["run", "donor"]] = None
+    with pytest.warns(biogauge.BiogaugeWarning, match="^1 of 450"):
+        got, expected = (biogauge.score(adata, batch=column, metrics="ilisi") for column in ("run", "donor"))
+    pd.testing.assert_frame_equal(got, expected)
+
+
+def test_data_frames_in_obsm(adata):
+    adata.obsm["frame"] = pd.DataFrame(adata.obsm["X_pca"], index=adata.obs_names)
+    adata.obsm["notes"] = pd.DataFrame({"note": [1, "x"] * 225}, index=adata.obs_names)
+    scores = biogauge.wide(biogauge.score(adata, batch="donor", metrics="ilisi"))["ilisi"]
+    assert set(scores.index) == {"X_pca", "X_int.v2", "frame"}
+    assert scores["frame"] == scores["X_pca"]
+
+
 def test_clusters(adata):
     adata.obs["found"] = (adata.obsm["X_pca"][:, 0] > 0).astype(int)
     table = biogauge.wide(biogauge.clusters(adata, truth="donor", pred="found", embedding="X_pca"))
@@ -55,6 +83,16 @@ def test_bulk_takes_sparse_layers(adata):
     row = results.query("subject == 'imputed' and group == 'd1' and metric == 'pseudobulk_spearman'")
     means = adata[adata.obs["donor"] == "d1"].layers["imputed"].toarray().mean(axis=0)
     assert row["value"].item() == pytest.approx(stats.spearmanr(means, reference["d1"]).statistic)
+
+
+def test_bulk_takes_raw(adata):
+    reference = pd.DataFrame(
+        np.random.default_rng(2).random((40, 2)), index=adata.var_names, columns=["d0", "d1"]
+    )
+    expected = biogauge.bulk(adata, reference, label="donor", counts=True)
+    adata.raw = adata
+    got = biogauge.bulk(adata[:, :10], reference, label="donor", layers="raw", counts=True)
+    pd.testing.assert_series_equal(got["value"], expected["value"])
 
 
 @pytest.fixture
@@ -89,6 +127,10 @@ def test_errors_name_their_cause(adata, tmp_path):
         biogauge.score(adata, **COLUMNS, metrics="nope")
     with pytest.raises(biogauge.BiogaugeError, match=r"absent\.h5ad"):
         biogauge.score(tmp_path / "absent.h5ad", **COLUMNS)
+    with pytest.raises(biogauge.UsageError, match=r"^obs cannot be a DataFrame"):
+        biogauge.score(tmp_path / "absent.npy", obs=adata.obs, **COLUMNS)
+    with pytest.raises(biogauge.UsageError, match=r"^shard is for the command line"):
+        biogauge.score(adata, **COLUMNS, shard="1/2")
     adata.obsm["X_pca"][17, 2] = np.nan
     with pytest.raises(biogauge.BiogaugeError, match="cell17"):
         biogauge.score(adata, **COLUMNS)

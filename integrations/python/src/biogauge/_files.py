@@ -31,7 +31,9 @@ def is_anndata(data: object) -> TypeGuard[AnnData]:
 def paths(data: object) -> list[Path]:
     files = listed(data)
     if isinstance(data, pd.DataFrame) or not all(isinstance(file, str | os.PathLike) for file in files):
-        raise TypeError(f"cannot take a {type(data).__name__} here")
+        raise TypeError(
+            f"cannot take a {type(data).__name__} here; give a path, or put the data in an AnnData"
+        )
     return [Path(file).expanduser() for file in files]
 
 
@@ -46,7 +48,21 @@ def table(data: object, path: Path, columns: Sequence[str] = (), index: str | No
 
 
 def dense_embeddings(data: AnnData) -> list[str]:
-    return [key for key, value in data.obsm.items() if isinstance(value, np.ndarray | pd.DataFrame)]
+    return [key for key, value in data.obsm.items() if _is_dense_and_numeric(value)]
+
+
+def _is_dense_and_numeric(value: object) -> bool:
+    if isinstance(value, pd.DataFrame):
+        return all(dtype.kind in "iuf" for dtype in value.dtypes)
+    return isinstance(value, np.ndarray) and value.dtype.kind in "iuf"
+
+
+def _writable(column: pd.Series) -> pd.Series:
+    """Spells out the groups that AnnData cannot write, such as dates, intervals and mixed types."""
+    groups = column.astype("category")
+    if groups.cat.categories.dtype.kind in "biuf":
+        return column
+    return groups.map(str, na_action="ignore").astype("category")
 
 
 def slim_h5ad(
@@ -62,16 +78,24 @@ def slim_h5ad(
 
     # Cells are matched by position here, so repeated names need not stop the job.
     names = data.obs_names if data.obs_names.is_unique else map(str, range(data.n_obs))
-    obs = pd.DataFrame(_chosen(data.obs, columns, "column of obs"), index=data.obs_names)
-    obs.index = pd.Index(list(names), dtype=object)
-    obsm = _chosen(data.obsm, embeddings, "embedding")
+    groups = {
+        name: _writable(column).array for name, column in _chosen(data.obs, columns, "column of obs").items()
+    }
+    obs = pd.DataFrame(groups, index=pd.Index(list(names), dtype=object))
+    obsm = {
+        key: x.set_axis(obs.index).rename(columns=str) if isinstance(x, pd.DataFrame) else x
+        for key, x in _chosen(data.obsm, embeddings, "embedding").items()
+    }
+    raw = data.raw if "raw" in layers and "raw" not in data.layers else None
+    stored = [layer for layer in layers if layer != "X" and (layer != "raw" or raw is None)]
     slim = AnnData(
         X=data.X if "X" in layers else None,
         obs=obs,
         var=pd.DataFrame(index=data.var_names) if layers else None,
-        obsm={key: x.set_axis(obs.index) if isinstance(x, pd.DataFrame) else x for key, x in obsm.items()},
+        obsm=obsm,
         obsp=_chosen(data.obsp, graphs, "graph"),
-        layers=_chosen(data.layers, [layer for layer in layers if layer != "X"], "layer"),
+        layers=_chosen(data.layers, stored, "layer"),
+        raw=None if raw is None else {"X": raw.X, "var": pd.DataFrame(index=raw.var_names)},
     )
     path = folder / "adata.h5ad"
     slim.write_h5ad(path)
@@ -81,5 +105,7 @@ def slim_h5ad(
 def _chosen(parts: Mapping[str, Any] | pd.DataFrame, keys: Sequence[str], kind: str) -> dict[str, Any]:
     for key in keys:
         if key not in parts:
-            raise UsageError(f"no {kind} is named {key!r}; there are: {', '.join(map(str, parts))}")
+            # AnnData lists X among the layers, as None.
+            names = ", ".join("X" if name is None else str(name) for name in parts)
+            raise UsageError(f"no {kind} is named {key!r}; there are: {names}")
     return {key: parts[key] for key in keys}

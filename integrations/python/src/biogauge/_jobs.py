@@ -21,6 +21,9 @@ Names = str | Sequence[str]
 
 
 def _job(command: str, inputs: list[Path], folder: Path, options: dict[str, object]) -> pd.DataFrame:
+    for flag in ("format", "output", "shard"):
+        if flag in options:
+            raise UsageError(f"{flag} is for the command line; here the results come back as a data frame")
     output = folder / "results.json"
     run(command, inputs, options | {"format": "json", "output": output})
     return _results.read(output)
@@ -112,7 +115,7 @@ def bulk(
 ) -> pd.DataFrame:
     """Correlates each label's expression with bulk RNA-seq, a table of genes by labels.
 
-    layers are keys of data.layers, or "X", the default. counts=True normalises them first.
+    layers are keys of data.layers, "raw", or "X", the default. counts=True normalises them first.
     """
     with _files.scratch() as folder:
         if _files.is_anndata(data):

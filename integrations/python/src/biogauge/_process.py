@@ -49,6 +49,8 @@ def flags(options: Mapping[str, object]) -> list[str]:
     words = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
+        if getattr(value, "ndim", 0) > 1:
+            raise UsageError(f"{name} cannot be a {type(value).__name__}; save it, and give the path")
         if value is True:
             words.append(flag)
         elif isinstance(value, Iterable) and not isinstance(value, str):
