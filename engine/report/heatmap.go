@@ -61,7 +61,11 @@ func cellText(x float64, columns int) string {
 	} else if math.Abs(x) >= 10 {
 		decimals = 1
 	}
-	return fmt.Sprintf("%.*f", decimals, x)
+	text := fmt.Sprintf("%.*f", decimals, x)
+	if strings.Trim(text, "-0.") == "" { // what rounds to zero has no sign
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
 }
 
 // scaled sets the ends of the ramp to a range of values, and returns the place of a value on it.

@@ -103,3 +103,11 @@ func TestBaselinesLeaveRoomForTheNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestCellsRoundWithoutANegativeZero(t *testing.T) {
+	for x, want := range map[float64]string{-0.0004: "0.000", -0.002: "-0.002", -100: "-100", 12.34: "12.3"} {
+		if got := cellText(x, 1); got != want {
+			t.Errorf("%v is written %s, want %s", x, got, want)
+		}
+	}
+}
