@@ -65,10 +65,13 @@ type ScoreOutputs struct {
 	PerCell string
 }
 
+// leastPerplexity is the first at which LISI says anything: at 1, it is 1 however the cells are mixed.
+const leastPerplexity = 2
+
 // filled checks the parameters and puts the defaults in.
 func (p ScoreParameters) filled() (ScoreParameters, error) {
-	if !(p.Perplexity == 0 || p.Perplexity >= 1 && p.Perplexity <= knn.MaxK/3) {
-		return p, usagef("the perplexity is %v, and must be from 1 to %d", p.Perplexity, knn.MaxK/3)
+	if !(p.Perplexity == 0 || p.Perplexity >= leastPerplexity && p.Perplexity <= knn.MaxK/3) {
+		return p, usagef("the perplexity is %v, and must be from %d to %d", p.Perplexity, leastPerplexity, knn.MaxK/3)
 	}
 	for _, size := range []struct {
 		flag               string
@@ -79,7 +82,7 @@ func (p ScoreParameters) filled() (ScoreParameters, error) {
 		{"entropy-cells", &p.EntropyCells, 100, 1, 10_000},
 		{"entropy-draws", &p.EntropyDraws, 100, 1, 10_000},
 		{"kbet-k", &p.KBETK, 50, 2, knn.MaxK},
-		{"lisi-k", &p.LISIK, cmp.Or(int(math.Ceil(3*p.Perplexity)), 90), 3, knn.MaxK},
+		{"lisi-k", &p.LISIK, cmp.Or(int(math.Ceil(3*p.Perplexity)), 90), 3 * leastPerplexity, knn.MaxK},
 		{"positive-k", &p.PositiveK, 20, 1, knn.MaxK - 1},
 		{"true-positive-k", &p.TruePositiveK, 100, 2, knn.MaxK},
 		{"connectivity-k", &p.ConnectivityK, 15, 2, knn.MaxK},

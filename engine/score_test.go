@@ -133,6 +133,8 @@ func TestScoreRefusesBadOptions(t *testing.T) {
 		"--alpha":      {ScoreParameters: ScoreParameters{Alpha: 1}},
 		"--kbet-k":     {ScoreParameters: ScoreParameters{KBETK: -3}},
 		"--lisi-k":     {ScoreParameters: ScoreParameters{LISIK: 20, Perplexity: 30}},
+		"from 6 to":    {ScoreParameters: ScoreParameters{LISIK: 5}},
+		"from 2 to":    {ScoreParameters: ScoreParameters{Perplexity: 1}},
 		"--bandwidth":  {ScoreParameters: ScoreParameters{Bandwidth: math.NaN()}},
 		"no shard 3/2": {Shard: Shard{3, 2, "part"}},
 		"--output":     {Shard: Shard{1, 2, ""}},
