@@ -30,7 +30,7 @@ func (s *searcher) newWorker() *worker {
 	return &worker{
 		searcher: s,
 		floats:   tiles[float32]{rows: kernels.NewRows[float32](s.dims), filter: s.set.Filter, never: 0x1p120},
-		bytes:    tiles[int32]{rows: kernels.NewRows[int32]((s.dims + 3) / 4), filter: s.set.FilterBytes, never: 1 << 30},
+		bytes:    tiles[int32]{rows: kernels.NewRows[int32](1 + (s.dims+3)/4), filter: s.set.FilterBytes, never: 1 << 30},
 	}
 }
 

@@ -50,21 +50,30 @@ func benchFilter[T Word](set *Set, next func() T, filter func(*Rows[T], Panels[T
 	}
 }
 
+// floatSets leaves out the set that differs from the next in its 8-bit tile alone.
+func floatSets() []*Set {
+	return slices.DeleteFunc(slices.Clone(All()), func(set *Set) bool { return set.HasBytes() && !set.HalfSums })
+}
+
 func BenchmarkNeighbourTile(b *testing.B) {
+	for _, set := range floatSets() {
+		benchTiles(b, set, set.peak, 1, benchFilter(set, rand.Float32, set.Filter))
+	}
+}
+
+func BenchmarkByteTile(b *testing.B) {
 	for _, set := range All() {
-		if set.HasBytes() {
-			benchTiles(b, set, set.peakBytes, 4, benchFilter(set, rand.Int32, set.FilterBytes))
-		} else {
-			benchTiles(b, set, set.peak, 1, benchFilter(set, rand.Float32, set.Filter))
+		prepare := benchFilter(set, rand.Int32, set.FilterBytes)
+		if set.HalfSums {
+			benchTiles(b, set, set.peakBytes, 4, func(depth int) func() { return prepare(1 + depth) })
+		} else if set.HasBytes() {
+			benchTiles(b, set, set.peakBytes, 4, prepare)
 		}
 	}
 }
 
 func benchSums(b *testing.B, f Function) {
-	for _, set := range All() {
-		if set.HasBytes() {
-			continue // the same kernels as the next set
-		}
+	for _, set := range floatSets() {
 		benchTiles(b, set, set.peak, 1, func(depth int) func() {
 			rows, panels := randomTile(set, benchColumns, depth, func() float32 { return rand.Float32() / 4 })
 			norms, sums, hits := Aligned[float32](benchColumns), Aligned[float32](benchColumns), make([]Hit, set.MaxHits(benchColumns))

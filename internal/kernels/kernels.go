@@ -26,6 +26,8 @@ type Set struct {
 	Level Level
 	// Width is the number of columns in a panel.
 	Width int
+	// HalfSums says that FilterBytes adds in 16 bits, which narrows its contract.
+	HalfSums bool
 
 	filter           filterKernel[float32]
 	filterBytes      filterKernel[int32]

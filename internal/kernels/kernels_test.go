@@ -37,20 +37,35 @@ func randomTile[T Word](set *Set, columns, depth int, next func() T) (*Rows[T], 
 	return &Rows[T]{Words: fill(TileRows*depth, next)}, panels
 }
 
-func plainDot[T Word](rows *Rows[T], panels Panels[T], i, j int, product func(x, y T) T) (dot T) {
+func plainDot(rows *Rows[float32], panels Panels[float32], i, j int) (dot float32) {
 	for d := range panels.Depth {
-		dot += product(rows.Words[d*TileRows+i], panels.Column(j)[d*panels.Width])
+		dot += rows.Words[d*TileRows+i] * panels.Column(j)[d*panels.Width]
 	}
 	return dot
 }
 
-func times(x, y float32) float32 { return x * y }
+// halfProducts multiplies the unsigned bytes of x with the signed bytes of y.
+func halfProducts(x, y int32) (low, high int32) {
+	product := func(shift int) int32 { return int32(uint8(x>>shift)) * int32(int8(y>>shift)) }
+	return product(0) + product(8), product(16) + product(24)
+}
 
-func byteProducts(x, y int32) (sum int32) {
-	for shift := 0; shift < 32; shift += 8 {
-		sum += int32(uint8(x>>shift)) * int32(int8(y>>shift))
+func plainByteDot(rows *Rows[int32], panels Panels[int32], i, j int) (dot int32) {
+	for d := range panels.Depth {
+		low, high := halfProducts(rows.Words[d*TileRows+i], panels.Column(j)[d*panels.Width])
+		dot += low + high
 	}
-	return sum
+	return dot
+}
+
+func plainHalvedDot(rows *Rows[int32], panels Panels[int32], i, j int) int32 {
+	column := panels.Column(j)
+	lows, highs := int16(column[0]), int16(column[0]>>16)
+	for d := 1; d < panels.Depth; d++ {
+		low, high := halfProducts(rows.Words[d*TileRows+i], column[d*panels.Width])
+		lows, highs = lows+int16(low), highs+int16(high)
+	}
+	return int32(lows) + int32(highs)
 }
 
 func plainHits(set *Set, columns int, marked func(i, j int) bool) []Hit {
@@ -71,10 +86,10 @@ func plainHits(set *Set, columns int, marked func(i, j int) bool) []Hit {
 	return hits
 }
 
-func checkFilter[T Word](t *testing.T, set *Set, word, term func() T, product func(x, y T) T,
+func checkFilter[T Word](t *testing.T, set *Set, depths []int, word, term func() T, dot func(*Rows[T], Panels[T], int, int) T,
 	filter func(*Rows[T], Panels[T], []T, []T, []Hit) []Hit,
 ) {
-	for _, depth := range lengths {
+	for _, depth := range depths {
 		for _, columns := range []int{1, set.Width, 2*set.Width + 1} {
 			rows, panels := randomTile(set, columns, depth, word)
 			bases, limits := fill(panels.Len(), term), fill(panels.Len(), term)
@@ -82,7 +97,7 @@ func checkFilter[T Word](t *testing.T, set *Set, word, term func() T, product fu
 			copy(rows.Terms[1][:], fill(TileRows, term))
 			rows.Terms[1][depth%TileRows] = 1 << 30 // a row without hits
 			want := plainHits(set, columns, func(i, j int) bool {
-				return max(bases[j]+rows.Terms[0][i], limits[j])+plainDot(rows, panels, i, j, product) >= rows.Terms[1][i]
+				return max(bases[j]+rows.Terms[0][i], limits[j])+dot(rows, panels, i, j) >= rows.Terms[1][i]
 			})
 			if got := filter(rows, panels, bases, limits, make([]Hit, set.MaxHits(columns))); !slices.Equal(got, want) {
 				t.Fatalf("depth %d, %d columns: got %v, want %v", depth, columns, got, want)
@@ -93,10 +108,17 @@ func checkFilter[T Word](t *testing.T, set *Set, word, term func() T, product fu
 
 func TestFilter(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *Set, rng *rand.Rand) {
-		checkFilter(t, set, small(rng, 3), small(rng, 10), times, set.Filter)
-		if set.HasBytes() {
-			word := func() int32 { return int32(rng.Uint32()) }
-			checkFilter(t, set, word, func() int32 { return rng.Int32N(1<<17) - 1<<16 }, byteProducts, set.FilterBytes)
+		checkFilter(t, set, lengths, small(rng, 3), small(rng, 10), plainDot, set.Filter)
+		term := func() int32 { return rng.Int32N(1<<17) - 1<<16 }
+		if set.HalfSums {
+			// With no byte from 64 to 191, two products stay within an int16.
+			word := func() int32 {
+				bits := rng.Uint32()
+				return int32(bits&^0x80808080 | bits&0x40404040<<1)
+			}
+			checkFilter(t, set, lengths[1:], word, term, plainHalvedDot, set.FilterBytes)
+		} else if set.HasBytes() {
+			checkFilter(t, set, lengths, func() int32 { return int32(rng.Uint32()) }, term, plainByteDot, set.FilterBytes)
 		}
 	})
 }
@@ -111,7 +133,7 @@ func TestDistances(t *testing.T) {
 			set.Distances(rows, panels, norms, out)
 			for at, got := range out[:TileRows*columns] {
 				i, j := at/columns, at%columns
-				if want := rows.Terms[0][i] + norms[j] + plainDot(rows, panels, i, j, times); got != want {
+				if want := rows.Terms[0][i] + norms[j] + plainDot(rows, panels, i, j); got != want {
 					t.Fatalf("depth %d, row %d, column %d: got %v, want %v", depth, i, j, got, want)
 				}
 			}
@@ -139,7 +161,7 @@ func TestSums(t *testing.T) {
 				}
 				wantRows, wantColumns := make([]float64, TileRows), make([]float64, columns)
 				want := plainHits(set, columns, func(i, j int) bool {
-					squared := rows.Terms[0][i] + norms[j] + plainDot(rows, panels, i, j, times)
+					squared := rows.Terms[0][i] + norms[j] + plainDot(rows, panels, i, j)
 					if squared >= rows.Terms[1][i] {
 						wantRows[i] += f.At(float64(squared))
 						wantColumns[j] += f.At(float64(squared))

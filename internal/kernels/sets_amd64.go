@@ -16,6 +16,7 @@ func vectorSets() []*Set {
 		Name: "avx2", Level: AVX2, Width: 16,
 		filter: filterAVX2, distances: distancesAVX2, roots: rootsAVX2, gaussians: gaussiansAVX2,
 		exact: exactAVX2, softmin: softminAVX2, countBelow: countBelowAVX2, peak: peakAVX2,
+		filterBytes: filterHalvesAVX2, peakBytes: peakHalvesAVX2, HalfSums: true,
 	}
 	if !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL) {
 		return []*Set{&avx2}
@@ -24,13 +25,14 @@ func vectorSets() []*Set {
 		Name: "avx512", Level: AVX512, Width: 64,
 		filter: filterAVX512, distances: distancesAVX512, roots: rootsAVX512, gaussians: gaussiansAVX512,
 		exact: exactAVX512, softmin: softminAVX512, countBelow: countBelowAVX2, peak: peakAVX512,
+		filterBytes: filterHalvesAVX512, peakBytes: peakHalvesAVX512, HalfSums: true,
 		merge: mergeAVX512,
 	}
 	if !cpuid.CPU.Supports(cpuid.AVX512VNNI) {
 		return []*Set{&avx512, &avx2}
 	}
 	vnni := avx512
-	vnni.Name, vnni.filterBytes, vnni.peakBytes = "avx512vnni", filterVNNI, peakVNNI
+	vnni.Name, vnni.filterBytes, vnni.peakBytes, vnni.HalfSums = "avx512vnni", filterVNNI, peakVNNI, false
 	return []*Set{&vnni, &avx512, &avx2}
 }
 

@@ -48,6 +48,16 @@ func filterVNNI(rows, panels *int32, depth, count int, rowTerms, bases, limits *
 func peakVNNI(steps int)
 
 //go:noescape
+func filterHalvesAVX512(rows, panels *int32, depth, count int, rowTerms, bases, limits *int32, hits *Hit) int
+
+func peakHalvesAVX512(steps int)
+
+//go:noescape
+func filterHalvesAVX2(rows, panels *int32, depth, count int, rowTerms, bases, limits *int32, hits *Hit) int
+
+func peakHalvesAVX2(steps int)
+
+//go:noescape
 func countBelowAVX2(values *float32, count int, limit float32) int
 
 //go:noescape

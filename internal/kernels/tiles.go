@@ -33,6 +33,11 @@ func (s *Set) HasBytes() bool { return s.filterBytes != nil }
 
 // FilterBytes is Filter in wrapping int32 arithmetic. Each word holds four steps:
 // unsigned bytes in the rows, and signed bytes in the panels.
+//
+// With HalfSums, the low and the high halves of the words each have a sum of their own, in
+// wrapping int16 arithmetic, and the dot is those two added. They start from the column's first
+// word, which is not multiplied; at least one more follows.
+// The two products of a half must add up within an int16.
 func (s *Set) FilterBytes(rows *Rows[int32], panels Panels[int32], bases, limits []int32, hits []Hit) []Hit {
 	return runFilter(s.filterBytes, rows, panels, bases, limits, hits)
 }

@@ -85,7 +85,10 @@ func finish() {
 
 // constants holds the vectors declared so far. Declaring one ends the current
 // function in avo, so all are declared before any kernel.
-var constants = declare(append(exp2.Series(), 0.5, 1, 3, exp2.Lowest, exp2.RoundingBias))
+var constants = declare(append(exp2.Series(), 0.5, 1, 3, exp2.Lowest, exp2.RoundingBias, twoOnes))
+
+// twoOnes has the bits of two 16-bit ones.
+var twoOnes = math.Float32frombits(1<<16 | 1)
 
 func declare(values []float32) map[float32]operand.Mem {
 	table := map[float32]operand.Mem{}

@@ -16,9 +16,11 @@ func main() {
 		set.exact()
 		set.softmin()
 		set.peak(set.floats())
+		set.filter(set.halves())
+		set.peak(set.halves())
 	}
-	avx512.filter(quantised)
-	avx512.peak(quantised)
+	avx512.filter(vnni)
+	avx512.peak(vnni)
 	countBelow()
 	for _, slots := range []int{32, 64, 128} {
 		merge(slots)

@@ -16,32 +16,67 @@ const (
 type arithmetic struct {
 	name                  string
 	add, max, multiplyAdd func(...operand.Op)
-	compare               func(...operand.Op)
-	atLeast               operand.U8
+	// compare takes a floor, a value and a mask, and marks the lanes that reach the floor.
+	compare func(floor, value, mask operand.Op)
+	// halved says that an accumulator's lane is two 16-bit sums, which start from a panel's first step.
+	halved bool
 }
 
 func (s isa) floats() arithmetic {
-	return arithmetic{s.name, build.VADDPS, build.VMAXPS, build.VFMADD231PS, build.VCMPPS, atLeast}
+	compare := func(floor, value, mask operand.Op) { build.VCMPPS(atLeast, floor, value, mask) }
+	return arithmetic{s.name, build.VADDPS, build.VMAXPS, build.VFMADD231PS, compare, false}
 }
 
-var quantised = arithmetic{"VNNI", build.VPADDD, build.VPMAXSD, build.VPDPBUSD, build.VPCMPD, notBelow}
+func (s isa) compareIntegers(floor, value, mask operand.Op) {
+	if s.masked() {
+		build.VPCMPD(notBelow, floor, value, mask)
+		return
+	}
+	build.VPMAXSD(floor, value, mask)
+	build.VPCMPEQD(value, mask, mask)
+}
+
+var vnni = arithmetic{"VNNI", build.VPADDD, build.VPMAXSD, build.VPDPBUSD, avx512.compareIntegers, false}
+
+// halves stands in for VNNI with two instructions, where widening every product would take three.
+func (s isa) halves() arithmetic {
+	multiplyAdd := func(ops ...operand.Op) {
+		products := s.vector()
+		build.VPMADDUBSW(ops[0], ops[1], products)
+		build.VPADDW(products, ops[2], ops[2])
+	}
+	return arithmetic{"Halves" + s.name, build.VPADDD, build.VPMAXSD, multiplyAdd, s.compareIntegers, true}
+}
 
 // tile is the accumulators of tileRows rows against one panel.
 type tile [tileRows][]reg.VecVirtual
 
 // sweep emits the loop over panels that every tile kernel shares: start sets the
 // accumulators, the dot products are added to them, and consume takes them.
+// Halved accumulators do not use start.
 func (s isa) sweep(a arithmetic, start func(row, vector int) reg.VecVirtual, consume func(tile)) {
 	panel := pointer("panels")
 	repeat("panel", param("count"), func() {
 		var t tile
 		for v := range s.vectors {
 			for r := range t {
-				t[r] = append(t[r], start(r, v))
+				if a.halved {
+					t[r] = append(t[r], s.load(panel.Offset(v*s.bytes())))
+				} else {
+					t[r] = append(t[r], start(r, v))
+				}
 			}
 		}
-		rows := pointer("rows")
-		repeat("step", param("depth"), func() {
+		rows, depth := pointer("rows"), param("depth")
+		nextStep := func() {
+			advance(rows, 4*tileRows)
+			advance(panel, 4*s.width())
+		}
+		if a.halved {
+			nextStep()
+			build.DECQ(depth)
+		}
+		repeat("step", depth, func() {
 			columns := make([]reg.VecVirtual, s.vectors)
 			for v := range columns {
 				columns[v] = s.load(panel.Offset(v * s.bytes()))
@@ -52,8 +87,7 @@ func (s isa) sweep(a arithmetic, start func(row, vector int) reg.VecVirtual, con
 					a.multiplyAdd(column, x, t[r][v])
 				}
 			}
-			advance(rows, 4*tileRows)
-			advance(panel, 4*s.width())
+			nextStep()
 		})
 		consume(t)
 	})
@@ -68,7 +102,7 @@ func (s isa) bitmask(a arithmetic, row []reg.VecVirtual, floor reg.VecVirtual, e
 		if masks[v] = s.vector(); s.masked() {
 			masks[v] = build.K()
 		}
-		a.compare(a.atLeast, floor, acc, masks[v])
+		a.compare(floor, acc, masks[v])
 		if each != nil {
 			each(acc, masks[v])
 		}
@@ -133,6 +167,9 @@ func (s isa) filter(a arithmetic) {
 		return acc
 	}, func(t tile) {
 		for r, row := range t {
+			if a.halved {
+				s.joinHalves(row, s.broadcast(rowTerms.Offset(4*r)), bases, limits)
+			}
 			hits.add(r, s.bitmask(a, row, s.broadcast(rowTerms.Offset(4*(tileRows+r))), nil))
 		}
 		hits.nextPanel(s.width())
@@ -141,6 +178,17 @@ func (s isa) filter(a arithmetic) {
 	})
 	hits.returnCount()
 	finish()
+}
+
+// joinHalves widens a row's sums, and adds the terms that the other filters start from.
+func (s isa) joinHalves(row []reg.VecVirtual, rowTerm reg.VecVirtual, bases, limits operand.Mem) {
+	for v, acc := range row {
+		terms := s.vector()
+		build.VPADDD(bases.Offset(v*s.bytes()), rowTerm, terms)
+		build.VPMAXSD(limits.Offset(v*s.bytes()), terms, terms)
+		build.VPMADDWD(constants[twoOnes], acc, acc)
+		build.VPADDD(terms, acc, acc)
+	}
 }
 
 // fromNorms starts each accumulator at the sum of its row's and its column's term.
