@@ -58,6 +58,15 @@ func (s *searcher) quantise(b *block) *quantised {
 	return q
 }
 
+// load writes a row as a row of the tile, whose bytes are unsigned.
+func (q *quantised) load(dst []int32, row int) {
+	const plus128 = -0x7f7f7f80 // flips the top bit of each byte
+	column := q.panels.Column(row)
+	for d := range q.panels.Depth {
+		dst[d*kernels.TileRows] = column[d*q.panels.Width] ^ plus128
+	}
+}
+
 // byteStep is the finest unit at which nothing overflows in the 8-bit tile.
 func (s *searcher) byteStep(b *block) float64 {
 	// Each is kept as bits, which order magnitudes without a branch.

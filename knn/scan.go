@@ -87,17 +87,9 @@ func (w *worker) inBytes(p pass) (e encoding[int32], ok bool) {
 	if p.bothWays {
 		typical = min(typical, b.lists.typical)
 	}
-	from := &a.bytes.panels
 	e = encoding[int32]{
 		panels: b.bytes.panels, unit: 1 / (2 * a.bytes.step * b.bytes.step), outward: 1, bias: b.bytes.bias,
-		rowMargin: byteMargin(a, b), columnMargin: byteMargin(b, a),
-		load: func(dst []int32, row int) {
-			const plus128 = -0x7f7f7f80 // flips the top bit of each byte
-			column := from.Column(row)
-			for d := range from.Depth {
-				dst[d*kernels.TileRows] = column[d*from.Width] ^ plus128
-			}
-		},
+		rowMargin: byteMargin(a, b), columnMargin: byteMargin(b, a), load: a.bytes.load,
 	}
 	tight := 2*(a.bytes.noise*b.spread+b.bytes.noise*a.spread) <= maxByteMargin*typical
 	fits := (p.farthest+e.rowMargin.largest(a, w.dims)+e.columnMargin.largest(b, w.dims))*e.unit < 1<<27
