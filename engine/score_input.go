@@ -114,7 +114,9 @@ func (r scoreRequest) largestK() int {
 // searchBytes estimates the memory of a search, with its graph but without its input.
 func searchBytes(queries, cells, dims, k float64) float64 {
 	const scratchPerCoordinate, scratchPerCell = 9, 50
-	return 8*queries*min(k, cells) + cells*(scratchPerCoordinate*dims+scratchPerCell)
+	k = min(k, cells)
+	unmerged := min(k, max(32, k/8))
+	return 8*queries*(k+unmerged) + cells*(scratchPerCoordinate*dims+scratchPerCell)
 }
 
 // checkMemory refuses to score an embedding if the costliest step would pass the limit.

@@ -12,12 +12,14 @@ type block struct {
 	rows   []int32   // row numbers in the input
 	points []float32 // their coordinates, padded for kernels.Exact
 	centre []float32
-	own    []float64 // each residual's squared length
-	radius float64   // the longest residual
-	spread float64   // the root mean square of their lengths
-	floats kernels.Panels[float32]
-	bytes  *quantised // nil where the kernels or the data do not allow it
-	lists  *lists     // nil where the rows are not queries
+	own    []float64               // each residual's squared length
+	radius float64                 // the longest residual
+	spread float64                 // the root mean square of their lengths
+	floats kernels.Panels[float32] // empty until they are needed
+	bytes  *quantised              // nil where the kernels or the data do not allow it
+	lists  *lists                  // nil where the rows are not queries
+
+	floatPasses int // how often its rows were the columns of a float32 tile
 }
 
 func (s *searcher) newBlock(points matrix.Matrix, rows []int32, memory []float32) *block {

@@ -21,6 +21,8 @@ const (
 	// maxByteMargin is the share of a typical bound past which 8 bits let through
 	// more pairs than their speed is worth.
 	maxByteMargin = 0.2
+	// fewFloatPasses is how often a block in 8 bits is packed as floats before they are worth their memory.
+	fewFloatPasses = 8
 )
 
 // tiles is the state of a scan in one arithmetic.
@@ -99,8 +101,8 @@ func (w *worker) inBytes(p pass) (e encoding[int32], ok bool) {
 func (w *worker) inFloats(p pass) encoding[float32] {
 	a, b := p.rows, p.columns
 	panels := &b.floats
-	if w.set.HasBytes() {
-		panels = &w.packed // floats are then the exception, and not worth their memory
+	if b.floatPasses++; b.bytes != nil && b.floatPasses <= fewFloatPasses {
+		panels = &w.packed
 	}
 	if len(b.floats.Words) == 0 {
 		w.packFloats(panels, b.block, len(b.rows))
