@@ -19,7 +19,7 @@ type block struct {
 	bytes  *quantised              // nil where the kernels or the data do not allow it
 	lists  *lists                  // nil where the rows are not queries
 
-	floatPasses int // how often its rows were the columns of a float32 tile
+	floatPasses int // how often all its rows were the columns of a float32 tile
 }
 
 func (s *searcher) newBlock(points matrix.Matrix, rows []int32, memory []float32) *block {
@@ -45,10 +45,10 @@ func (s *searcher) point(b *block, i int) []float32 { return b.points[i*s.stride
 // floatScale is the power of two by which the block's float panels are scaled, so that no unit over- or underflows.
 func (b *block) floatScale() float64 { return kernels.ScaleTo(b.radius, 20) }
 
-func (s *searcher) packFloats(panels *kernels.Panels[float32], b *block, count int) {
-	panels.Reset(s.set, count, s.dims)
+func (s *searcher) packFloats(panels *kernels.Panels[float32], b *block, rows []int32) {
+	panels.Reset(s.set, len(rows), s.dims)
 	scale := b.floatScale()
-	for j := range count {
-		kernels.Scatter(panels.Column(j), panels.Width, s.point(b, j), b.centre, scale)
+	for j, i := range rows {
+		kernels.Scatter(panels.Column(j), panels.Width, s.point(b, int(i)), b.centre, scale)
 	}
 }

@@ -2,7 +2,6 @@ package knn
 
 import (
 	"math"
-	"slices"
 
 	"github.com/biogauge/biogauge/internal/kernels"
 )
@@ -17,9 +16,10 @@ const noNeighbour = infiniteBits<<32 | math.MaxInt32
 type lists struct {
 	*searcher
 	rows    []int32
-	limits  []uint64 // a newcomer's key must be under this
-	waiting []uint64 // batch keys for each row
-	counts  []uint16 // how many of them are in use
+	limits  []uint64  // a newcomer's key must be under this
+	radii   []float64 // and so its Euclidean distance
+	waiting []uint64  // batch keys for each row
+	counts  []uint16  // how many of them are in use
 	batch   int
 	typical float64 // the median bound once the block has searched itself
 }
@@ -33,7 +33,7 @@ func (s *searcher) batch() int {
 }
 
 func (s *searcher) newLists(rows []int32, waiting []uint64) *lists {
-	l := &lists{s, rows, make([]uint64, len(rows)), waiting, make([]uint16, len(rows)), s.batch(), math.Inf(1)}
+	l := &lists{s, rows, make([]uint64, len(rows)), make([]float64, len(rows)), waiting, make([]uint16, len(rows)), s.batch(), math.Inf(1)}
 	for i := range rows {
 		l.reset(int32(i))
 	}
@@ -51,7 +51,8 @@ func (l *lists) reset(i int32) {
 	for c := range indices {
 		distances[c], indices[c] = kernels.SplitKey(noNeighbour)
 	}
-	l.limits[i], l.counts[i] = noNeighbour, 0
+	l.setLimit(i, noNeighbour)
+	l.counts[i] = 0
 }
 
 func (l *lists) full(i int32) bool {
@@ -82,7 +83,8 @@ func (l *lists) flush(i int32) {
 	indices, distances := l.best(i)
 	l.set.Merge(distances, indices, l.waiting[int(i)*l.batch:][:l.counts[i]])
 	last := len(indices) - 1
-	l.limits[i], l.counts[i] = min(l.limits[i], kernels.Key(distances[last], indices[last])), 0
+	l.setLimit(i, min(l.limits[i], kernels.Key(distances[last], indices[last])))
+	l.counts[i] = 0
 }
 
 func (l *lists) flushAll() {
@@ -94,22 +96,17 @@ func (l *lists) flushAll() {
 	}
 }
 
-// bound is a squared distance beyond which nothing can enter a row's list. It comes from
-// the next float32 above the limit, since any distance that rounds to the limit may win the tie.
-func (l *lists) bound(i int32) float64 { return l.squaredAbove(l.limits[i]) }
-
-func (l *lists) squaredAbove(key uint64) float64 {
-	above := float64(math.Float32frombits(min(uint32(key>>32)+1, infiniteBits)))
+// setLimit takes the radius from the next float32 above the limit, since any distance that rounds to the limit may win the tie.
+func (l *lists) setLimit(i int32, key uint64) {
+	radius := float64(math.Float32frombits(min(uint32(key>>32)+1, infiniteBits)))
 	if l.distance == Cosine {
-		return 2 * above
+		radius = math.Sqrt(2 * radius)
 	}
-	return above * above
+	l.limits[i], l.radii[i] = key, radius
 }
 
-// longest is the greatest distance at which any of the rows may still find a neighbour.
-func (l *lists) longest() float64 {
-	return math.Sqrt(l.squaredAbove(slices.Max(l.limits)))
-}
+// bound is a squared distance beyond which nothing can enter a row's list.
+func (l *lists) bound(i int32) float64 { return l.radii[i] * l.radii[i] }
 
 // reported turns a squared distance into the one that ranks neighbours.
 func (d Distance) reported(squared float64) float32 {

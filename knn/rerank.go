@@ -17,20 +17,20 @@ type reranker struct {
 	forRows, forColumns [rerankBatch]candidate
 }
 
-// collect lists the pairs that hits mark. The tile's rows are group, and its columns start at first.
-func (r *reranker) collect(hits []kernels.Hit, group []int32, first int32) {
+// collect lists the pairs that hits mark. The tile's rows are group, and its columns those given.
+func (r *reranker) collect(hits []kernels.Hit, group, columns []int32) {
 	pairs := r.pairs
 	for _, hit := range hits {
-		row, column := group[hit.Row], first+hit.Column
+		row, panel := group[hit.Row], columns[hit.Column:]
 		for mask := hit.Mask; mask != 0; mask &= mask - 1 {
-			pairs = append(pairs, kernels.Pair{X: row, Y: column + int32(bits.TrailingZeros64(mask))})
+			pairs = append(pairs, kernels.Pair{X: row, Y: panel[bits.TrailingZeros64(mask)]})
 		}
 	}
 	r.pairs = pairs
 }
 
 func (r *reranker) rerank(s *searcher, p *pass) {
-	a, b := p.rows.block, p.columns.block
+	a, b := p.a.block, p.b.block
 	if a == b {
 		r.pairs = slices.DeleteFunc(r.pairs, func(pair kernels.Pair) bool { return pair.X == pair.Y })
 	}

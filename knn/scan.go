@@ -30,6 +30,7 @@ type tiles[T kernels.Word] struct {
 	filter        func(*kernels.Rows[T], kernels.Panels[T], []T, []T, []kernels.Hit) []kernels.Hit
 	never         T // a term that no product makes up for
 	rows          *kernels.Rows[T]
+	packed        kernels.Panels[T] // columns that no block keeps
 	bases, limits []T
 }
 
@@ -70,7 +71,7 @@ func (m *margin) largest(s *side, dims int) float64 {
 }
 
 func (w *worker) scan(ctx context.Context, p pass) error {
-	if len(p.rows.active) == 0 {
+	if p.cost() == 0 {
 		return nil
 	}
 	if e, ok := w.inBytes(p); ok {
@@ -81,7 +82,7 @@ func (w *worker) scan(ctx context.Context, p pass) error {
 
 // inBytes encodes the pass in 8 bits, if that is safe from overflow and tight enough to pay.
 func (w *worker) inBytes(p pass) (e encoding[int32], ok bool) {
-	a, b := p.rows, p.columns
+	a, b := p.a, p.b
 	if a.bytes == nil || b.bytes == nil {
 		return e, false
 	}
@@ -95,25 +96,38 @@ func (w *worker) inBytes(p pass) (e encoding[int32], ok bool) {
 	}
 	tight := 2*(a.bytes.noise*b.spread+b.bytes.noise*a.spread) <= maxByteMargin*typical
 	fits := (p.farthest+e.rowMargin.largest(a, w.dims)+e.columnMargin.largest(b, w.dims))*e.unit < 1<<27
+	if tight && fits && !p.whole() {
+		w.bytes.packed.Gather(w.set, e.panels, p.columns)
+		e.panels = w.bytes.packed
+	}
 	return e, tight && fits
 }
 
-func (w *worker) inFloats(p pass) encoding[float32] {
-	a, b := p.rows, p.columns
-	panels := &b.floats
-	if b.floatPasses++; b.bytes != nil && b.floatPasses <= fewFloatPasses {
-		panels = &w.packed
+// floatPanels returns the pass's columns as floats, from their block if it keeps them.
+func (w *worker) floatPanels(p pass) kernels.Panels[float32] {
+	b := p.b.block
+	if p.whole() {
+		b.floatPasses++
+	}
+	if !p.whole() || b.bytes != nil && b.floatPasses <= fewFloatPasses {
+		w.packFloats(&w.floats.packed, b, p.columns)
+		return w.floats.packed
 	}
 	if len(b.floats.Words) == 0 {
-		w.packFloats(panels, b.block, len(b.rows))
+		w.packFloats(&b.floats, b, p.columns)
 	}
+	return b.floats
+}
+
+func (w *worker) inFloats(p pass) encoding[float32] {
+	a, b := p.a, p.b
 	unit := kernels.ScaleTo(p.farthest, 80)
 	scale := 2 * unit / b.floatScale()
 	if b.radius == 0 {
 		scale = 0 // every product is 0, and floatScale says nothing of the units
 	}
 	return encoding[float32]{
-		panels: *panels, unit: unit, outward: float64(w.dims) * 0x1p-80, // covers underflow
+		panels: w.floatPanels(p), unit: unit, outward: float64(w.dims) * 0x1p-80, // covers underflow
 		load: func(dst []float32, row int) {
 			kernels.Scatter(dst, kernels.TileRows, w.point(a.block, row), a.centre, scale)
 		},
@@ -139,11 +153,11 @@ func scanTiles[T kernels.Word](ctx context.Context, w *worker, p pass, t *tiles[
 	w.hits = hugepage.Resize(w.hits, w.set.MaxHits(min(chunk, columns)))
 	for start := 0; start < columns; start += chunk {
 		panels := e.panels.Slice(start, min(start+chunk, columns))
-		for active := p.rows.active; len(active) > 0; {
+		for active := p.rows; len(active) > 0; {
 			group := active[:min(len(active), kernels.TileRows)]
 			active = active[len(group):]
 			t.setRows(&p, &e, group, rounding)
-			w.collect(t.filter(t.rows, panels, t.bases[start:], t.limits[start:], w.hits), group, int32(start))
+			w.collect(t.filter(t.rows, panels, t.bases[start:], t.limits[start:], w.hits), group, p.columns[start:])
 			if len(w.pairs) >= rerankBatch || len(active) == 0 {
 				w.rerank(w.searcher, &p)
 				if err := ctx.Err(); err != nil {
@@ -159,18 +173,18 @@ func (t *tiles[T]) setColumns(p *pass, e *encoding[T], rounding float64) {
 	if columns := e.panels.Len(); cap(t.bases) < columns {
 		t.bases, t.limits = kernels.Aligned[T](2*columns), kernels.Aligned[T](2*columns)
 	}
-	for j := range p.columns.rows {
+	for j, column := range p.columns {
 		var bias T
 		if e.bias != nil {
-			bias = e.bias[j]
+			bias = e.bias[column]
 		}
-		term := e.columnMargin.term(p.columns, j, rounding)
+		term := e.columnMargin.term(p.b, int(column), rounding)
 		t.bases[j], t.limits[j] = T(e.outward-term*e.unit)-bias, -t.never
 		if p.bothWays {
-			t.limits[j] = T(e.outward+(p.inflated(p.columns, int32(j), rounding)-term)*e.unit) - bias
+			t.limits[j] = T(e.outward+(p.inflated(p.b, column, rounding)-term)*e.unit) - bias
 		}
 	}
-	for j := len(p.columns.rows); j < e.panels.Len(); j++ {
+	for j := len(p.columns); j < e.panels.Len(); j++ {
 		t.bases[j], t.limits[j] = -t.never, -t.never
 	}
 }
@@ -178,8 +192,8 @@ func (t *tiles[T]) setColumns(p *pass, e *encoding[T], rounding float64) {
 func (t *tiles[T]) setRows(p *pass, e *encoding[T], group []int32, rounding float64) {
 	for r, i := range group {
 		e.load(t.rows.Words[r:], int(i))
-		term := e.rowMargin.term(p.rows, int(i), rounding) - p.between*(1+rounding)
-		t.rows.Terms[0][r] = T(p.inflated(p.rows, i, rounding)*e.unit + e.outward)
+		term := e.rowMargin.term(p.a, int(i), rounding) - p.between*(1+rounding)
+		t.rows.Terms[0][r] = T(p.inflated(p.a, i, rounding)*e.unit + e.outward)
 		t.rows.Terms[1][r] = T(term*e.unit - e.outward)
 	}
 	for r := len(group); r < kernels.TileRows; r++ {

@@ -53,7 +53,7 @@ func nearBlocks(ctx context.Context, threads int, blocks []*block) ([][]blockPai
 		if a.lists == nil {
 			return nil
 		}
-		apart, longest := make([]float64, len(blocks)), a.lists.longest()
+		apart, longest := make([]float64, len(blocks)), slices.Max(a.lists.radii)
 		for j, b := range blocks {
 			apart[j] = math.Sqrt(kernels.Squared(a.centre, b.centre))
 			if j == i || apart[j]*(1-float64Slack) > a.radius+b.radius+longest {

@@ -21,22 +21,22 @@ func (w *worker) seed(ctx context.Context, b *block) error {
 	}
 	s, l := &w.sides[0], b.lists
 	w.measure(s, b, b.centre, 0)
-	s.activateAll()
+	rows := w.all(b)
 	guessed, err := w.guessLimits(ctx, b)
 	if err != nil {
 		return err
 	}
 	for {
 		l.updateTypical()
-		if err := w.scan(ctx, newPass(s, s, 0)); err != nil {
+		if err := w.scan(ctx, w.newPass(s, s, rows, w.all(b), 0)); err != nil {
 			return err
 		}
 		l.flushAll()
 		if !guessed {
 			return nil
 		}
-		guessed, s.active = false, slices.DeleteFunc(s.active, l.full)
-		for _, i := range s.active {
+		guessed, rows = false, slices.DeleteFunc(slices.Clone(rows), l.full)
+		for _, i := range rows {
 			l.reset(i)
 		}
 	}
@@ -60,8 +60,8 @@ func (w *worker) guessLimits(ctx context.Context, b *block) (bool, error) {
 	if wanted >= sample || b.radius == 0 {
 		return false, nil
 	}
-	w.packFloats(&w.packed, b, sample)
-	scale, columns := b.floatScale(), w.packed.Len()
+	w.packFloats(&w.floats.packed, b, w.all(b)[:sample])
+	scale, columns := b.floatScale(), w.floats.packed.Len()
 	unit, tile := scale*scale, w.floats.rows
 	norms, squared := kernels.Aligned[float32](columns), kernels.Aligned[float32](kernels.TileRows*columns)
 	for j, own := range b.own[:sample] {
@@ -73,12 +73,12 @@ func (w *worker) guessLimits(ctx context.Context, b *block) (bool, error) {
 			kernels.Scatter(tile.Words[r:], kernels.TileRows, w.point(b, first+r), b.centre, -2*scale)
 			tile.Terms[0][r] = float32(b.own[first+r] * unit)
 		}
-		w.set.Distances(tile, w.packed, norms, squared)
+		w.set.Distances(tile, w.floats.packed, norms, squared)
 		for r := range count {
 			own := b.own[first+r]
 			ceiling := float32(2 * (own + b.radius*b.radius) * unit)
 			guess := float64(w.cutBelow(squared[r*columns:][:sample], wanted, ceiling))/unit + w.floatRounding()*own
-			b.lists.limits[first+r] = kernels.Key(w.distance.reported(guess), math.MaxInt32)
+			b.lists.setLimit(int32(first+r), kernels.Key(w.distance.reported(guess), math.MaxInt32))
 		}
 	}
 	return true, ctx.Err()

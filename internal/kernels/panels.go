@@ -38,6 +38,17 @@ func (p *Panels[T]) Column(j int) []T {
 	return p.Words[(j-lane)*p.Depth+lane:]
 }
 
+// Gather makes p the given columns of from.
+func (p *Panels[T]) Gather(set *Set, from Panels[T], columns []int32) {
+	p.Reset(set, len(columns), from.Depth)
+	for j, column := range columns {
+		to, source := p.Column(j), from.Column(int(column))
+		for at := 0; at < p.Depth*p.Width; at += p.Width {
+			to[at] = source[at]
+		}
+	}
+}
+
 // Slice returns the panels of columns [start, end); both must be multiples of Width.
 func (p *Panels[T]) Slice(start, end int) Panels[T] {
 	return Panels[T]{p.Width, p.Depth, p.Words[start*p.Depth : end*p.Depth]}
