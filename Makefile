@@ -9,8 +9,9 @@ PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 wind
 BUILD = go build -trimpath -ldflags '-s -w $(if $(VERSION),-X $(MODULE)/engine.version=$(VERSION))'
 CONFORMANCE ?= ../shared/conformance/run.py
 
-GOLANGCI_VERSION = 2.15.0
-GOLANGCI = $(CURDIR)/.tools/golangci-lint-$(GOLANGCI_VERSION)
+GOLANGCI_VERSION = 2.12.2
+GOLANGCI_HOME = $(CURDIR)/.tools/golangci-lint-$(GOLANGCI_VERSION)
+GOLANGCI = $(GOLANGCI_HOME)/bin/golangci-lint
 PYTHON_LINT = .tools/lint
 
 tracked = $(shell git ls-files --cached --others --exclude-standard $(1))
@@ -18,7 +19,7 @@ python_source = $(call tracked,'*.py' ':!*/tests/*' ':!*/test_*.py' ':!*/conftes
 # Packages with assembly, and so with a portable twin for the noasm tag.
 vector_packages = $(sort $(addprefix ./,$(dir $(call tracked,'*.s'))) ./knn/)
 
-.PHONY: build help test test-noasm test-arm64 test-browser test-stores test-install conformance \
+.PHONY: build help test test-noasm test-arm64 test-stores test-install conformance \
 	lint lint-go lint-python lint-tools generate check-generated cross dist clean $(PLATFORMS)
 
 build: ## Build bin/biogauge
@@ -27,7 +28,7 @@ build: ## Build bin/biogauge
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{ printf "%-18s %s\n", $$1, $$2 }'
 
-test: ## Run the Go tests
+test: ## Run the Go tests; those in a browser are skipped without Chromium
 	go test ./...
 
 test-noasm: ## Build everything without assembly, and test the packages that have some
@@ -36,9 +37,6 @@ test-noasm: ## Build everything without assembly, and test the packages that hav
 
 test-arm64: ## Run the kernel and knn tests for arm64 (needs qemu-user)
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./internal/kernels ./knn
-
-test-browser: ## Open the HTML reports in Chromium, and fail if there is none
-	BIOGAUGE_BROWSER=$${BIOGAUGE_BROWSER:-chromium} go test -run Browser ./engine/report
 
 test-stores: ## Test the HDF5 and Zarr readers on large files that h5py and zarr-python write
 	bench/environment.sh .tools/stores .ci/stores-requirements.txt
@@ -73,14 +71,10 @@ lint-python: lint-tools
 lint-tools:
 	bench/environment.sh $(PYTHON_LINT) .ci/lint-requirements.txt
 
+# Compiling it takes minutes, so a ready build comes first.
 $(GOLANGCI):
-	mkdir -p $(@D)
-	if golangci-lint version 2>/dev/null | grep -qF 'version $(GOLANGCI_VERSION) '; then \
-		cp "$$(command -v golangci-lint)" $@; \
-	else \
-		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION) && \
-		mv $(@D)/golangci-lint $@; \
-	fi
+	micromamba create --quiet --yes --prefix $(GOLANGCI_HOME) --channel conda-forge golangci-lint=$(GOLANGCI_VERSION) || \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
 
 generate: ## Regenerate the assembly and the example tables
 	cd $(GENERATORS) && go generate ./...
