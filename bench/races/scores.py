@@ -142,5 +142,6 @@ def shards(track: Track) -> Outcome:
     same = merged.rows() == single.rows()
     add("merge: " + outcome.check(work, same, "the same results" if same else "other results"), merged)
     ratio = cpu_seconds / single.cpu_seconds
-    outcome.at_most(f"{work}, CPU time of {SHARDS} shards against one run", ratio, 1.5)
+    # A single run uses each pair for both its cells, which two shards cannot.
+    outcome.at_most(f"{work}, CPU time of {SHARDS} shards against one run", ratio, 2.5)
     return outcome
