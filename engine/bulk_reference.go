@@ -34,6 +34,9 @@ func (j *bulkJob) openReference(ctx context.Context) (*bulkReference, error) {
 	if reference.columns, err = reference.IDs(ctx); err != nil {
 		return nil, err
 	}
+	if len(reference.Genes()) == 0 {
+		return nil, fmt.Errorf("%s has no genes; give a table with a row for each gene and a column for each label", file.Path)
+	}
 	reference.genes = bulk.IndexGenes(reference.Genes())
 	return reference, nil
 }

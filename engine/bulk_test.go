@@ -96,6 +96,7 @@ func TestBulkRefusals(t *testing.T) {
 		`cell "t1" has -0.1 for gene "G1"`: {func(o *BulkOptions) { o.Counts = true }, false},
 		"2 differ only in letter case":     {func(o *BulkOptions) { o.Files = []string{"lower.csv"} }, false},
 		"transpose it":                     {func(o *BulkOptions) { o.Files = []string{"sideways.csv"} }, false},
+		"has no genes":                     {func(o *BulkOptions) { o.Bulk = savedText(t, "bare.csv", "gene,T,B\n") }, false},
 		"is named after a label":           {func(o *BulkOptions) { o.Bulk = "raw.csv" }, false},
 	} {
 		opts := bulkOptionsFor("imputed.csv")

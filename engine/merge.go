@@ -50,6 +50,9 @@ func Merge(ctx context.Context, opts MergeOptions) (*Result, error) {
 	if err := parts[0].Decode(study); err != nil {
 		return nil, err
 	}
+	if opts.Seed != 0 && opts.Seed != study.Request.Seed {
+		return nil, usagef("%s was made with the seed %d; give --seed %d to every shard", parts[0].Path, study.Request.Seed, opts.Seed)
+	}
 	if opts.PerCell != "" && study.IDFault != "" {
 		return nil, errors.New(study.IDFault)
 	}

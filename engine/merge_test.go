@@ -115,6 +115,8 @@ func TestMergeRefusesABadShardByName(t *testing.T) {
 	}
 	_, err := Merge(t.Context(), MergeOptions{Parts: parts[1:]})
 	expectErrorNaming(t, err, "missing shard 1/2")
+	_, err = Merge(t.Context(), MergeOptions{Settings: seeded.Settings, Parts: parts})
+	expectErrorNaming(t, err, "--seed 5 to every shard", parts[0])
 }
 
 func TestMergeNotesDifferentKernels(t *testing.T) {
