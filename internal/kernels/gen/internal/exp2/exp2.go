@@ -6,7 +6,7 @@ import "math"
 const (
 	// Lowest has an exponent field of zero, so that its power of two is exactly 0.
 	Lowest = -127
-	// RoundingBias, added to a number, rounds it to a whole one and leaves its exponent field in the low bits.
+	// RoundingBias rounds a number that it is added to, and leaves its exponent field in the low bits.
 	RoundingBias = 3<<22 + 127
 )
 
