@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"slices"
@@ -27,14 +26,16 @@ type Options struct {
 	MaxMemory int64
 }
 
-// File is an open AnnData file, for one goroutine at a time.
+// File is an open AnnData file, for one goroutine at a time. The columns of a frame may be read at once.
 type File struct {
 	// Obs has a row for each cell.
 	Obs *Frame
 
 	opts   Options
 	root   ndarray.Node
-	closer io.Closer
+	handle *os.File
+	// releases undo the mappings of matrices.
+	releases []func() error
 }
 
 // Open opens a Zarr folder, a Zarr store in a file whose name ends in .zip, or else an HDF5 file.
@@ -54,7 +55,7 @@ func Open(path string, opts Options) (*File, error) {
 	default:
 		root, err = hdf5.Open(handle, info.Size())
 	}
-	f := &File{opts: opts, root: root, closer: handle}
+	f := &File{opts: opts, root: root, handle: handle}
 	if err == nil {
 		err = f.openObs()
 	}
@@ -77,8 +78,15 @@ func (f *File) openObs() error {
 	return err
 }
 
-// Close releases the file.
-func (f *File) Close() error { return f.closer.Close() }
+// Close releases the file, and the matrices that are mapped from it.
+func (f *File) Close() error {
+	err := f.handle.Close()
+	for _, release := range f.releases {
+		err = errors.Join(err, release())
+	}
+	f.releases = nil
+	return err
+}
 
 // Obsm lists the entries of obsm.
 func (f *File) Obsm() ([]*Matrix, error) {

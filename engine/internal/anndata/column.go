@@ -34,12 +34,26 @@ func (c *Column) IsInteger() bool { return c.Kind == Number && c.values.Type.IsI
 
 // Codes reads a Categorical or Boolean column. The codes index levels; -1 is missing.
 func (c *Column) Codes(ctx context.Context) (codes []int32, levels []string, err error) {
+	if c.Err != nil {
+		return nil, nil, c.Err
+	}
+	if c.values.Type.Size < 4 { // pandas' usual codes, which need no wider copy
+		return readCodes[int32](ctx, c)
+	}
+	wide, levels, err := readCodes[int64](ctx, c)
+	codes = make([]int32, len(wide))
+	for row, code := range wide {
+		codes[row] = int32(code)
+	}
+	return codes, levels, err
+}
+
+func readCodes[T int32 | int64](ctx context.Context, c *Column) (codes []T, levels []string, err error) {
 	missing, err := c.missing(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	stored, err := readAll[int64](ctx, c.file, c.values)
-	if err != nil {
+	if codes, err = readAll[T](ctx, c.file, c.values); err != nil {
 		return nil, nil, err
 	}
 	switch {
@@ -50,30 +64,29 @@ func (c *Column) Codes(ctx context.Context) (codes []int32, levels []string, err
 	case c.Kind == Boolean:
 		levels = []string{"False", "True"}
 	default:
-		levels = renumber(stored, c.values.Type.Levels)
+		levels = renumber(codes, c.values.Type.Levels)
 	}
-	codes = make([]int32, len(stored))
-	for row, code := range stored {
-		if missing(row) {
-			code = -1
-		} else if code < -1 || code >= int64(len(levels)) {
+	masked := c.mask != nil
+	for row, code := range codes {
+		if masked && missing(row) {
+			codes[row] = -1
+		} else if code < -1 || int64(code) >= int64(len(levels)) {
 			return nil, nil, fmt.Errorf("%s: row %d has the code %d, but there are %d categories", c.values.Path, row+1, code, len(levels))
 		}
-		codes[row] = int32(code)
 	}
 	return codes, levels, nil
 }
 
 // renumber turns an enumeration's values into places in the list of its names. Any other value is missing.
-func renumber(stored []int64, names map[int64]string) (levels []string) {
+func renumber[T int32 | int64](stored []T, names map[int64]string) (levels []string) {
 	values := slices.Sorted(maps.Keys(names))
 	for _, value := range values {
 		levels = append(levels, names[value])
 	}
 	for row, value := range stored {
 		stored[row] = -1
-		if at, found := slices.BinarySearch(values, value); found {
-			stored[row] = int64(at)
+		if at, found := slices.BinarySearch(values, int64(value)); found {
+			stored[row] = T(at)
 		}
 	}
 	return levels

@@ -155,7 +155,7 @@ func (m *Matrix) Stored() int64 {
 	return int64(m.Rows) * int64(m.Cols)
 }
 
-// ReadDense reads a Dense matrix or a DataFrame, row by row.
+// ReadDense reads a Dense matrix or a DataFrame, row by row. The values last until the file is closed.
 func ReadDense[T float32 | float64](ctx context.Context, m *Matrix) ([]T, error) {
 	if m.Err != nil {
 		return nil, m.Err
@@ -164,6 +164,10 @@ func ReadDense[T float32 | float64](ctx context.Context, m *Matrix) ([]T, error)
 		return nil, err
 	}
 	if m.Form == Dense {
+		if values, release := ndarray.Map[T](m.dense, m.file.handle); values != nil {
+			m.file.releases = append(m.file.releases, release)
+			return values, nil
+		}
 		return ndarray.ReadAll[T](ctx, m.dense, m.file.opts.Threads)
 	}
 	values := make([]T, m.Rows*m.Cols)

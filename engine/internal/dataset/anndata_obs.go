@@ -8,6 +8,7 @@ import (
 
 	"github.com/biogauge/biogauge/engine/internal/anndata"
 	"github.com/biogauge/biogauge/engine/internal/table"
+	"github.com/biogauge/biogauge/internal/parallel"
 )
 
 // obsRun is the number of rows that one chunk of obs holds.
@@ -17,10 +18,11 @@ const obsRun = 1 << 16
 type obsBackend struct {
 	columns []*anndata.Column
 	rows    int
+	threads int
 }
 
 func (s *annDataSource) Table() (*table.Table, error) {
-	backend := obsBackend{columns: append([]*anndata.Column{s.Obs.Index}, s.Obs.Columns...), rows: s.Obs.Rows}
+	backend := obsBackend{columns: append([]*anndata.Column{s.Obs.Index}, s.Obs.Columns...), rows: s.Obs.Rows, threads: s.opts.Threads}
 	return table.New(s.path, backend, s.opts.TableOptions()), nil
 }
 
@@ -48,10 +50,11 @@ func (b obsBackend) Read(ctx context.Context, columns []int, emit func(rows int,
 	for run := range runs {
 		runs[run] = make([]table.Vector, len(columns))
 	}
-	for i, column := range columns {
-		if err := b.readColumn(ctx, b.columns[column], func(row int) *table.Vector { return &runs[row/obsRun][i] }); err != nil {
-			return err
-		}
+	err := parallel.For(ctx, b.threads, len(columns), func(_, i int) error {
+		return b.readColumn(ctx, b.columns[columns[i]], func(row int) *table.Vector { return &runs[row/obsRun][i] })
+	})
+	if err != nil {
+		return err
 	}
 	for run, vectors := range runs {
 		runs[run] = nil

@@ -13,6 +13,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/biogauge/biogauge/engine/internal/table"
+	"github.com/biogauge/biogauge/internal/hugepage"
+	"github.com/biogauge/biogauge/internal/matrix"
+	"github.com/biogauge/biogauge/internal/parallel"
 )
 
 // Labels is a column of groups.
@@ -41,23 +44,28 @@ func (l *Labels) Take(rows []int32) *Labels {
 
 // tidy drops unused names and sorts the rest.
 func (l *Labels) tidy() {
-	recode := make([]int32, len(l.Names)+1) // shifted by one, for -1
+	seen := make([]bool, len(l.Names)+1) // shifted by one, for -1
 	for _, code := range l.Codes {
-		recode[code+1] = 1
+		seen[code+1] = true
 	}
-	var used []sortKey
-	for code, name := range l.Names {
-		if recode[code+1] != 0 {
-			used = append(used, sortKey{name, numberIn(name), code})
-		}
+	l.sortNames(slices.DeleteFunc(matrix.Sequence(0, len(l.Names)), func(code int32) bool { return !seen[code+1] }))
+}
+
+// sortNames keeps the names of the given codes, in order.
+func (l *Labels) sortNames(codes []int32) {
+	used := make([]sortKey, len(codes))
+	for i, code := range codes {
+		used[i] = sortKey{l.Names[code], numberIn(l.Names[code]), int(code)}
 	}
 	slices.SortFunc(used, sortKey.compare)
+	recode := make([]int32, len(l.Names)+1) // shifted by one, for -1
 	recode[0], l.Names = -1, make([]string, len(used))
 	for code, key := range used {
 		recode[key.code+1], l.Names[code] = int32(code), key.name
 	}
-	for i, code := range l.Codes {
-		l.Codes[i] = recode[code+1]
+	cells := l.Codes
+	for i, code := range cells {
+		cells[i] = recode[code+1]
 	}
 }
 
@@ -86,6 +94,9 @@ func CompareLabels(a, b string) int {
 	return sortKey{name: a, number: numberIn(a)}.compare(sortKey{name: b, number: numberIn(b)})
 }
 
+// trustedRows bounds the room made on the word of a file's header.
+const trustedRows = 1 << 24
+
 // Labels reads columns as groups, in one pass.
 func (f *File) Labels(ctx context.Context, columns ...string) ([]*Labels, error) {
 	t, err := f.Table()
@@ -101,12 +112,15 @@ func (f *File) Labels(ctx context.Context, columns ...string) ([]*Labels, error)
 		}
 		request.Fields = append(request.Fields, table.Field{Column: column})
 		labels[i] = &Labels{Column: t.Columns[column].Name}
+		if t.RowsKnown {
+			labels[i].Codes = hugepage.Make[int32](int(min(max(t.Rows, 0), trustedRows)))[:0]
+		}
 	}
 	err = t.Scan(ctx, request, func(chunk *table.Chunk) error {
-		for i, vector := range chunk.Fields {
-			labels[i].Codes = coders[i].Append(labels[i].Codes, vector, chunk.Rows)
-		}
-		return nil
+		return parallel.For(ctx, f.opts.Threads, len(labels), func(_, i int) error {
+			labels[i].Codes = coders[i].Append(labels[i].Codes, chunk.Fields[i], chunk.Rows)
+			return nil
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -114,14 +128,17 @@ func (f *File) Labels(ctx context.Context, columns ...string) ([]*Labels, error)
 	if t.Rows == 0 {
 		return nil, fmt.Errorf("%s has no rows below its header", f.Path)
 	}
-	for i, l := range labels {
-		l.Names = coders[i].Names
-		l.tidy()
+	err = parallel.For(ctx, f.opts.Threads, len(labels), func(_, i int) error {
+		labels[i].Names = coders[i].Names
+		labels[i].sortNames(matrix.Sequence(0, len(coders[i].Names)))
+		return nil
+	})
+	for _, l := range labels {
 		for _, warning := range LabelWarnings(l.Column, l.Names) {
 			f.warnf("%s", warning)
 		}
 	}
-	return labels, nil
+	return labels, err
 }
 
 // LabelWarnings points out names that differ only in case, spacing, Unicode form or a final full stop,
@@ -186,12 +203,13 @@ func (c *Coder) Append(codes []int32, vector *table.Vector, rows int) []int32 {
 	if c.levelCodes == nil || !slices.Equal(c.levels, vector.Levels) {
 		c.levels, c.levelCodes = vector.Levels, slices.Repeat([]int32{unseen}, len(vector.Levels)+1)
 	}
+	levelCodes, added := c.levelCodes, codes[len(codes):][:len(vector.Codes)]
 	for row, level := range vector.Codes {
-		code := &c.levelCodes[max(level, -1)+1]
+		code := &levelCodes[max(level, -1)+1]
 		if *code == unseen {
 			*code = c.Code(vector.Text(row))
 		}
-		codes = append(codes, *code)
+		added[row] = *code
 	}
-	return codes
+	return codes[:len(codes)+len(added)]
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/biogauge/biogauge/internal/parallel"
 )
@@ -174,17 +175,19 @@ func (f *File) checkFinite(ctx context.Context, m *Matrix) error {
 
 // firstNotFinite returns the index of the first NaN or infinity, or -1.
 func firstNotFinite(values []float32) int {
-	// Only a full exponent carries into the sign bit, so eight values need one branch.
-	carry := func(x float32) uint32 { return math.Float32bits(x)&0x7f800000 + 0x00800000 }
+	// Only a full exponent carries into the sign bit, so sixteen values, two to a word, need one branch.
+	const exponents, ones, signs = 0x7f8000007f800000, 0x0080000000800000, 0x8000000080000000
 	at := 0
-	for ; at+8 <= len(values); at += 8 {
-		v := (*[8]float32)(values[at:])
-		if (carry(v[0])|carry(v[1])|carry(v[2])|carry(v[3])|carry(v[4])|carry(v[5])|carry(v[6])|carry(v[7]))>>31 != 0 {
+	for ; at+16 <= len(values); at += 16 {
+		w := (*[8]uint64)(unsafe.Pointer(&values[at]))
+		carries := (w[0]&exponents + ones) | (w[1]&exponents + ones) | (w[2]&exponents + ones) | (w[3]&exponents + ones) |
+			(w[4]&exponents + ones) | (w[5]&exponents + ones) | (w[6]&exponents + ones) | (w[7]&exponents + ones)
+		if carries&signs != 0 {
 			break
 		}
 	}
 	for ; at < len(values); at++ {
-		if carry(values[at])>>31 != 0 {
+		if x := values[at]; x-x != 0 {
 			return at
 		}
 	}

@@ -83,3 +83,19 @@ func BenchmarkNarrow(b *testing.B) {
 		})
 	}
 }
+
+func TestFirstNotFiniteLooksAtEveryPlace(t *testing.T) {
+	values := slices.Repeat([]float32{math.MaxFloat32, -math.MaxFloat32, 0}, 17)
+	if at := firstNotFinite(values); at != -1 {
+		t.Fatalf("finite values: got %d", at)
+	}
+	for want := range values {
+		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+			spoilt := slices.Clone(values)
+			spoilt[want] = float32(bad)
+			if at := firstNotFinite(spoilt); at != want {
+				t.Errorf("%v at %d: got %d", bad, want, at)
+			}
+		}
+	}
+}

@@ -109,6 +109,9 @@ func (o *object) describeSlabs(array *ndarray.Array, layout *cursor, class int) 
 	if layout.err != nil {
 		return layout.err
 	}
+	if s.address != undefined {
+		array.FileOffset = int64(o.base + s.address)
+	}
 	rowSize := max(1, size/max(1, array.Rows()))
 	array.ChunkRows, array.ChunkCols = max(1, slabBytes/rowSize), max(1, array.Cols())
 	s.size, s.slabSize = size, array.ChunkRows*rowSize

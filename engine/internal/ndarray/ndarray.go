@@ -61,6 +61,8 @@ type Array struct {
 	ColumnMajor bool
 	// Fill is the element of chunks never written; nil means zero bytes.
 	Fill []byte
+	// FileOffset is where the elements lie in the file, if they lie there as they are, in row order. Else it is 0.
+	FileOffset int64
 	// Open prepares to read, and reports any feature of the storage that is not supported.
 	Open func() (Chunks, error)
 
@@ -101,7 +103,7 @@ func (a *Array) Field(field Field) (*Array, error) {
 	view := *a
 	view.Path, view.Type = Join(a.Path, field.Name), field.Type
 	view.Shape = append([]int{a.Rows()}, field.Shape...)
-	view.ChunkCols, view.ColumnMajor = view.Cols(), false
+	view.ChunkCols, view.ColumnMajor, view.FileOffset = view.Cols(), false, 0
 	view.recordSize, view.offset = a.Type.Size, field.Offset
 	return &view, nil
 }

@@ -3,13 +3,21 @@ package ndarray
 import (
 	"context"
 	"fmt"
+	"os"
 	"unsafe"
 
+	"github.com/biogauge/biogauge/engine/internal/filemap"
+	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
 
 // Value is a type that numbers can be read as.
-type Value interface{ int64 | float32 | float64 }
+type Value interface {
+	int32 | int64 | float32 | float64
+}
+
+// tasksPerWorker is enough to even out the workers' ends.
+const tasksPerWorker = 8
 
 // Reader reads one array, keeping each worker's buffers from call to call.
 type Reader struct {
@@ -91,10 +99,11 @@ func Read[T Value](ctx context.Context, r *Reader, firstRow int, dst []T) error 
 	endRow := firstRow + len(dst)/cols
 	firstBand := firstRow / r.ChunkRows
 	bands, across := (endRow-1)/r.ChunkRows-firstBand+1, (cols-1)/r.ChunkCols+1
-	// Narrow chunks side by side write to the same cache lines, so one worker takes a whole band if bands are plenty.
+	// Workers keep apart where bands are plenty: narrow chunks side by side write to the same
+	// cache lines, and two that meet in a fresh huge page both wait for it to be cleared.
 	perTask := 1
 	if bands >= 2*len(r.workers) {
-		perTask = across
+		perTask = across * max(1, bands/(tasksPerWorker*len(r.workers)))
 	}
 	inPlace := storedAs[T](r.Type) && r.recordSize == 0 && r.ChunkCols == cols && (!r.ColumnMajor || cols == 1)
 	return parallel.Spans(ctx, len(r.workers), bands*across, perTask, func(worker, start, end int) error {
@@ -122,17 +131,32 @@ func Read[T Value](ctx context.Context, r *Reader, firstRow int, dst []T) error 
 func ReadAll[T Value](ctx context.Context, a *Array, threads int) ([]T, error) {
 	r := a.NewReader(threads)
 	defer r.Close()
-	values := make([]T, a.Rows()*a.Cols())
+	values := hugepage.Make[T](a.Rows() * a.Cols())
 	if err := Read(ctx, r, 0, values); err != nil {
 		return nil, err
 	}
 	return values, nil
 }
 
+// Map returns the values in place in the array's file, or nil if they must be read. They last until
+// release is called, and may be unaligned, which every supported CPU allows.
+func Map[T Value](a *Array, file *os.File) (values []T, release func() error) {
+	count := a.Rows() * a.Cols()
+	if a.FileOffset == 0 || count == 0 || !storedAs[T](a.Type) {
+		return nil, nil
+	}
+	content, release := filemap.Map(file, a.FileOffset, int64(count*a.Type.Size))
+	if content == nil {
+		return nil, nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&content[0])), count), release
+}
+
 // storedAs says whether elements of type t have the bytes of a T. Every supported CPU is little-endian.
 func storedAs[T Value](t Type) bool {
 	kind := Float
-	if _, isInteger := any(T(0)).(int64); isInteger {
+	switch any(T(0)).(type) {
+	case int32, int64:
 		kind = Int
 	}
 	return t.Kind == kind && t.Size == int(unsafe.Sizeof(T(0))) && !t.BigEndian

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/biogauge/biogauge/engine/internal/filemap"
 )
 
 // Array is a header and its values. Every supported machine is little-endian, which the views rely on.
@@ -28,7 +30,7 @@ func Open(path string) (*Array, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, release, err := mapFile(file)
+	content, release, err := mapOrRead(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -41,11 +43,16 @@ func Open(path string) (*Array, error) {
 	return array, nil
 }
 
-func readFile(file *os.File) (content []byte, release func() error, err error) {
-	var buffer bytes.Buffer
-	if info, err := file.Stat(); err == nil {
-		buffer.Grow(int(info.Size()) + bytes.MinRead)
+func mapOrRead(file *os.File) (content []byte, release func() error, err error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, err
 	}
+	if content, release = filemap.Map(file, 0, info.Size()); content != nil {
+		return content, release, nil
+	}
+	var buffer bytes.Buffer
+	buffer.Grow(int(info.Size()) + bytes.MinRead)
 	_, err = buffer.ReadFrom(file)
 	return buffer.Bytes(), func() error { return nil }, err
 }
