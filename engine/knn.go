@@ -18,6 +18,7 @@ import (
 	"github.com/biogauge/biogauge/engine/internal/vecs"
 	"github.com/biogauge/biogauge/internal/atomicfile"
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/parallel"
 	"github.com/biogauge/biogauge/knn"
 )
 
@@ -223,25 +224,28 @@ func (f graphFiles) write(ctx context.Context, settings Settings, graph *knn.Gra
 		result.warnf("%d cells are at distance 0 from another cell; equally near neighbours are taken in row order", identical)
 	}
 	return runStage(settings, "writing", func(progressFunc) error {
-		var written []*atomicfile.File
-		for _, path := range []string{f.indices, f.distances} {
-			if path == "" {
-				continue
+		paths := slices.DeleteFunc([]string{f.indices, f.distances}, func(path string) bool { return path == "" })
+		written := make([]*atomicfile.File, len(paths))
+		defer func() {
+			for _, file := range written {
+				if file != nil {
+					file.Discard()
+				}
 			}
-			file, err := atomicfile.Create(path)
-			if err != nil {
+		}()
+		err := parallel.For(ctx, settings.Threads, len(paths), func(_, i int) (err error) {
+			if written[i], err = atomicfile.Create(paths[i]); err != nil {
 				return err
 			}
-			defer file.Discard()
-			if path == f.indices {
-				err = writeMatrix(file, path, graph.Indices, graph.K)
+			if paths[i] == f.indices {
+				err = writeMatrix(written[i], paths[i], graph.Indices, graph.K)
 			} else {
-				err = writeMatrix(file, path, graph.Distances, graph.K)
+				err = writeMatrix(written[i], paths[i], graph.Distances, graph.K)
 			}
-			if err := cmp.Or(err, file.Flush(), ctx.Err()); err != nil {
-				return err
-			}
-			written = append(written, file)
+			return cmp.Or(err, written[i].Flush(), ctx.Err())
+		})
+		if err != nil {
+			return err
 		}
 		for _, file := range written {
 			if err := file.Commit(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -31,6 +32,8 @@ type jobError struct{ error }
 func (e jobError) Unwrap() error { return e.error }
 
 func main() {
+	// The heap is mostly arrays of numbers, which cost the collector nothing to mark.
+	debug.SetGCPercent(40)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
