@@ -21,8 +21,26 @@ type obsBackend struct {
 	threads int
 }
 
+func (s *annDataSource) obsColumns() []*anndata.Column {
+	return append([]*anndata.Column{s.Obs.Index}, s.Obs.Columns...)
+}
+
+func (s *annDataSource) allCategorical(fields []table.Field) bool {
+	columns := s.obsColumns()
+	return !slices.ContainsFunc(fields, func(field table.Field) bool { return columns[field.Column].Kind != anndata.Categorical })
+}
+
+// recoded reads a categorical column and numbers it in place, where a scan would copy it.
+func (s *annDataSource) recoded(ctx context.Context, column int, coder *Coder) ([]int32, error) {
+	codes, levels, err := s.obsColumns()[column].Codes(ctx)
+	if err != nil {
+		return nil, s.named(err)
+	}
+	return coder.Append(codes[:0], &table.Vector{Codes: codes, Levels: levels}, len(codes)), nil
+}
+
 func (s *annDataSource) Table() (*table.Table, error) {
-	backend := obsBackend{columns: append([]*anndata.Column{s.Obs.Index}, s.Obs.Columns...), rows: s.Obs.Rows, threads: s.opts.Threads}
+	backend := obsBackend{columns: s.obsColumns(), rows: s.Obs.Rows, threads: s.opts.Threads}
 	return table.New(s.path, backend, s.opts.TableOptions()), nil
 }
 

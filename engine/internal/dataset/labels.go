@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/biogauge/biogauge/engine/internal/table"
-	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/matrix"
 	"github.com/biogauge/biogauge/internal/parallel"
 )
@@ -94,9 +93,6 @@ func CompareLabels(a, b string) int {
 	return sortKey{name: a, number: numberIn(a)}.compare(sortKey{name: b, number: numberIn(b)})
 }
 
-// trustedRows bounds the room made on the word of a file's header.
-const trustedRows = 1 << 24
-
 // Labels reads columns as groups, in one pass.
 func (f *File) Labels(ctx context.Context, columns ...string) ([]*Labels, error) {
 	t, err := f.Table()
@@ -112,16 +108,20 @@ func (f *File) Labels(ctx context.Context, columns ...string) ([]*Labels, error)
 		}
 		request.Fields = append(request.Fields, table.Field{Column: column})
 		labels[i] = &Labels{Column: t.Columns[column].Name}
-		if t.RowsKnown {
-			labels[i].Codes = hugepage.Make[int32](int(min(max(t.Rows, 0), trustedRows)))[:0]
-		}
 	}
-	err = t.Scan(ctx, request, func(chunk *table.Chunk) error {
-		return parallel.For(ctx, f.opts.Threads, len(labels), func(_, i int) error {
-			labels[i].Codes = coders[i].Append(labels[i].Codes, chunk.Fields[i], chunk.Rows)
+	if source, ok := f.source.(*annDataSource); ok && source.allCategorical(request.Fields) {
+		err = parallel.For(ctx, f.opts.Threads, len(labels), func(_, i int) (err error) {
+			labels[i].Codes, err = source.recoded(ctx, request.Fields[i].Column, &coders[i])
+			return err
+		})
+	} else {
+		err = t.Scan(ctx, request, func(chunk *table.Chunk) error {
+			for i, vector := range chunk.Fields {
+				labels[i].Codes = coders[i].Append(labels[i].Codes, vector, chunk.Rows)
+			}
 			return nil
 		})
-	})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -191,6 +191,7 @@ func (c *Coder) Code(cell []byte) int32 {
 }
 
 // Append adds the codes of a vector's rows to codes. Unused categories get no number.
+// codes may be the vector's own, cut to nothing.
 func (c *Coder) Append(codes []int32, vector *table.Vector, rows int) []int32 {
 	codes = slices.Grow(codes, rows)
 	if vector.Codes == nil {
