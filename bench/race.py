@@ -38,7 +38,7 @@ RACES: dict[str, Callable[[Track], Outcome]] = {
     "agree": pairs.agree,
     "reading": reading.stores,
 }
-SAMPLED_PEERS = ("flat", "ivf", "hnsw", "pynndescent", "scikit-learn", "benchmarker", "scipy")
+SAMPLED_PEERS = ("flat", "ivf", "hnsw", "scikit-learn", "benchmarker", "scipy")
 PACKAGES = "faiss-cpu pynndescent scikit-learn scipy scib-metrics harmonypy fastlisi h5py zarr"
 
 

@@ -1,7 +1,6 @@
 """Neighbour searches. Each finds k neighbours for the first `queries` cells, and is scaled to all."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -61,45 +60,38 @@ def ivf(file: str, k: int, queries: int) -> Timing:
 
 
 def hnsw(file: str, k: int, queries: int, cells: int) -> Timing:
+    """Scales in proportion to the cells, which favours the peer: its cost per cell grows with them."""
     import faiss
 
-    def measure(points: np.ndarray) -> Timing:
-        truth = _true_neighbours(points, k)
+    every = np.load(file, mmap_mode="r")
+    points = np.array(every[:cells])
+    truth = _true_neighbours(points, k)
 
-        def attempt(links: int) -> Timing:
-            index = faiss.IndexHNSWFlat(points.shape[1], links)
-            building, _ = once(lambda: index.add(points))
-            return _cheapest_search(index, f"M {links}", "efSearch", 16, building, points, truth, queries)
+    def attempt(links: int) -> Timing:
+        index = faiss.IndexHNSWFlat(points.shape[1], links)
+        building, _ = once(lambda: index.add(points))
+        return _cheapest_search(index, f"M {links}", "efSearch", 16, building, points, truth, queries)
 
-        return min(map(attempt, (16, 32)), key=_by_recall_then_time)
+    timing = min(map(attempt, (16, 32)), key=_by_recall_then_time)
+    if cells < len(every):
+        timing.seconds *= len(every) / cells
+        timing.extrapolated = True
+        timing.note += f"; scaled linearly from {cells:,} cells"
+    return timing
 
-    return _on_fewer_cells(measure, file, cells)
 
-
-def pynndescent(file: str, k: int, cells: int, threads: int) -> Timing:
+def pynndescent(file: str, k: int, threads: int) -> Timing:
+    """Takes all the cells, since fewer would overstate both its speed and its recall."""
     from pynndescent import NNDescent
 
     def search(points: np.ndarray) -> np.ndarray:
         index = NNDescent(points, n_neighbors=k, n_jobs=threads, random_state=0, low_memory=False)
         return index.neighbor_graph[0]
 
-    def measure(points: np.ndarray) -> Timing:
-        search(points[:1_000].copy())  # compiles it
-        seconds, indices = once(lambda: search(points))
-        return Timing(seconds, note="warm", values={"recall": recall(indices, _true_neighbours(points, k))})
-
-    return _on_fewer_cells(measure, file, cells)
-
-
-def _on_fewer_cells(measure: Callable[[np.ndarray], Timing], file: str, cells: int) -> Timing:
-    """Scales in proportion to the cells, which favours the peer: its cost per cell grows with them."""
-    points = np.load(file, mmap_mode="r")
-    timing = measure(np.array(points[:cells]))
-    if cells < len(points):
-        timing.seconds *= len(points) / cells
-        timing.extrapolated = True
-        timing.note += f"; scaled linearly from {cells:,} cells"
-    return timing
+    points = np.load(file)
+    search(points[:1_000].copy())  # compiles it
+    seconds, indices = once(lambda: search(points))
+    return Timing(seconds, note="warm", values={"recall": recall(indices, _true_neighbours(points, k))})
 
 
 def _true_neighbours(points: np.ndarray, k: int) -> np.ndarray:

@@ -13,7 +13,6 @@ SCIKIT_LEARN_QUERIES = 4_096
 FEW_CELLS = 20_000  # searched in full
 APPROXIMATE_QUERIES = 20_000
 HNSW_CELLS = 200_000
-PYNNDESCENT_CELLS = 50_000
 CHECKED_ROWS = 4_096
 
 
@@ -82,13 +81,7 @@ def approximate(track: Track) -> Outcome:
                 queries=track.inputs.scaled(APPROXIMATE_QUERIES),
                 cells=track.sample("hnsw", HNSW_CELLS, count),
             ),
-            "pynndescent": track.peer(
-                "neighbours.pynndescent",
-                file=file,
-                k=90,
-                cells=track.sample("pynndescent", PYNNDESCENT_CELLS, count),
-                threads=track.threads,
-            ),
+            "pynndescent": track.peer("neighbours.pynndescent", file=file, k=90, threads=track.threads),
         }
         best = min(peers.values(), key=lambda peer: (peer.values["recall"] < RECALL, peer.seconds))
         for name, theirs in peers.items():
