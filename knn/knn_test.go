@@ -14,6 +14,7 @@ import (
 
 	"github.com/biogauge/biogauge/internal/kernels"
 	"github.com/biogauge/biogauge/internal/matrix"
+	"github.com/biogauge/biogauge/internal/property"
 	"github.com/biogauge/biogauge/internal/synth"
 )
 
@@ -111,7 +112,7 @@ func TestShapes(t *testing.T) {
 }
 
 func TestMatchesBruteForce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		seed, n := rapid.Uint64().Draw(t, "seed"), sized(1300-rapid.IntRange(0, 1299).Draw(t, "fewer"))
 		rng, points := rand.New(rand.NewPCG(seed, 0)), cloud(seed, n, rapid.IntRange(1, 34).Draw(t, "dims"))
 		synth.Hardships[rng.IntN(len(synth.Hardships))].Apply(points.Values, points.Dims)

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 // fataler is what testing.T, testing.B and rapid.T share.
@@ -128,7 +129,7 @@ func checkCounts(t fataler, x, y *Column, want Counts) {
 }
 
 func TestCountsMatchTheDefinition(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.OneOf(rapid.IntRange(0, 70), rapid.IntRange(1000, 1100), rapid.IntRange(2040, 2060)).Draw(t, "n")
 		x, y := drawValues(t, n), drawValues(t, n)
 		widthX, widthY := anyWidth.Draw(t, "widthX"), anyWidth.Draw(t, "widthY")
@@ -182,7 +183,7 @@ func TestPrepareSorts(t *testing.T) {
 }
 
 func TestKendallMatchesGonumWithoutTies(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n, seed := rapid.IntRange(2, 300).Draw(t, "n"), rapid.Uint64().Draw(t, "seed")
 		x, y := generate(seed, n, 0, 0), generate(seed+1, n, 1, 0)
 		want := stat.Kendall(x, y, nil)
@@ -196,7 +197,7 @@ func TestKendallMatchesGonumWithoutTies(t *testing.T) {
 }
 
 func TestSpearmanIsPearsonOfRanksAfterDropping(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 2100).Draw(t, "n")
 		x, y := drawValues(t, n), drawValues(t, n)
 		got, err := Spearman(context.Background(), prepare(t, x, 0.5), prepare(t, y, 0), Options{})
@@ -218,7 +219,7 @@ func TestSpearmanIsPearsonOfRanksAfterDropping(t *testing.T) {
 }
 
 func TestSweepMatchesTheDefinition(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 120).Draw(t, "n")
 		var values, widths [][]float64
 		var columns []*Column

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func TestLineSpellsOutControlCharacters(t *testing.T) {
@@ -37,7 +39,7 @@ func TestCellDisarmsFormulasAlone(t *testing.T) {
 }
 
 func TestCellIsOneField(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("a1=\"\t\n\r '"))).Draw(t, "text")
 		reader := csv.NewReader(strings.NewReader("x\t" + Cell(text) + "\ty\n"))
 		reader.Comma = '\t'

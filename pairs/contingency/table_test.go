@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func plainCells(truth, predicted []int32) (cells []Cell, missing int64) {
@@ -53,7 +55,7 @@ func drawLabels(t *rapid.T, n int) []int32 {
 }
 
 func TestEveryWayOfFillingAgrees(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.OneOf(rapid.IntRange(0, 40), rapid.IntRange(9000, 9010)).Draw(t, "n")
 		truth, predicted, cut := drawLabels(t, n), drawLabels(t, n), rapid.IntRange(0, n).Draw(t, "cut")
 		var whole, merged, rest Table

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/biogauge/biogauge/internal/property"
 	"github.com/biogauge/biogauge/pairs"
 )
 
@@ -27,7 +28,7 @@ func denseSpearman(t *rapid.T, values []float64, profile *Profile) float64 {
 }
 
 func TestSparseCellsMatchDenseSpearman(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		genes := rapid.SampledFrom([]int{1, 2, 30, 900}).Draw(t, "genes")
 		density := rapid.SampledFrom([]float64{0, 0.1, 1}).Draw(t, "density")
 		levels := rapid.SampledFrom([]int{3, 40, 1 << 30}).Draw(t, "levels")

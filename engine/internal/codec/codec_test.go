@@ -11,12 +11,14 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 // Chunks from the real writers of each method are read in the tests of packages hdf5 and zarr.
 
 func TestUnshuffleAgainstItsDefinition(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		width, src := rapid.IntRange(1, 17).Draw(t, "width"), rapid.SliceOfN(rapid.Byte(), 40, 400).Draw(t, "src")
 		n, want, got := len(src)/width, bytes.Clone(src), make([]byte, len(src))
 		for i := range n * width {
@@ -29,7 +31,7 @@ func TestUnshuffleAgainstItsDefinition(t *testing.T) {
 }
 
 func TestGatherBitsAgainstItsDefinition(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		width, n := rapid.IntRange(1, 8).Draw(t, "width"), 8*rapid.IntRange(1, 4).Draw(t, "eights")
 		src := rapid.SliceOfN(rapid.Byte(), n*width, n*width).Draw(t, "src")
 		want, got := make([]byte, len(src)), make([]byte, len(src))

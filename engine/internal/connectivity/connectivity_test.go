@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 	"pgregory.net/rapid"
 
+	"github.com/biogauge/biogauge/internal/property"
 	"github.com/biogauge/biogauge/knn"
 )
 
@@ -23,7 +24,7 @@ func largestOf(components [][]graph.Node) (size int) {
 }
 
 func TestMatchesGonum(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n, k := rapid.IntRange(1, 40).Draw(t, "n"), rapid.IntRange(1, 4).Draw(t, "k")
 		indices := rapid.SliceOfN(rapid.Int32Range(-1, int32(n-1)), n*k, n*k).Draw(t, "indices")
 		plain := simple.NewDirectedGraph()

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/biogauge/biogauge/engine/internal/ndarray/storetest"
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func openStore(t *testing.T, name string, opts Options) *File {
@@ -146,7 +147,7 @@ func TestAddRepeatedGenes(t *testing.T) {
 }
 
 func TestRoundingIsEnoughOnlyWhereNarrowJustRounds(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		unit := rapid.SampledFrom([]float64{1, 1e-12, 1e-16, 1e-60, 1e14, 1e16, 1e60}).Draw(t, "unit")
 		offset := rapid.SampledFrom([]float64{0, 1, 20, 100, 1e4, 1e9}).Draw(t, "offset")

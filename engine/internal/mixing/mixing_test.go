@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func TestCriticalValueInvertsTheTail(t *testing.T) {
@@ -21,7 +23,7 @@ func TestCriticalValueInvertsTheTail(t *testing.T) {
 
 // The statistics visit only the batches that are present; these sums visit them all.
 func TestStatisticsMatchSumsOverEveryBatch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sizes := rapid.SliceOfN(rapid.IntRange(1, 300), 2, 12).Draw(t, "sizes")
 		neighbours := rapid.SliceOfN(rapid.Int32Range(0, int32(len(sizes)-1)), 1, 60).Draw(t, "neighbours")
 		cells, k, counts := 0.0, float64(len(neighbours)), make([]float64, len(sizes))

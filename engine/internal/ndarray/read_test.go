@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 // madeChunks encodes an array whose value at (row, col) is 100*row + col, with every fifth chunk absent.
@@ -44,7 +46,7 @@ func (madeChunks) Text([]byte) ([]byte, error) { return nil, nil }
 func (madeChunks) Close()                      {}
 
 func TestReadAnyRowsOfAnyGrid(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		draw := func(name string, low, high int) int { return rapid.IntRange(low, high).Draw(t, name) }
 		bigEndian := rapid.Bool().Draw(t, "big-endian")
 		types := []Type{Number(Int, 2, bigEndian), Number(Int, 8, bigEndian), Number(Float, 4, bigEndian), Number(Float, 8, bigEndian)}

@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func TestQuantileMatchesASort(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		distinct := rapid.IntRange(0, 500).Draw(t, "distinct")
 		value := rapid.Map(rapid.IntRange(-distinct, distinct), func(i int) float64 { return float64(i) })
 		values := rapid.SliceOfN(value, rapid.IntRange(1, 400).Draw(t, "least"), 500).Draw(t, "values")

@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func TestScoresMatchTheirDefinitions(t *testing.T) {
 	scores := rapid.SliceOfN(rapid.Map(rapid.IntRange(-5, 5), func(n int) float64 { return float64(n) }), 1, 40)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		damaging, benign := scores.Draw(t, "damaging"), scores.Draw(t, "benign")
 		atLeast := func(scores []float64, bound float64) (count float64) {
 			for _, score := range scores {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/property"
 	"github.com/biogauge/biogauge/internal/synth"
 )
 
@@ -65,7 +66,7 @@ func TestHardInput(t *testing.T) {
 }
 
 func TestMatchesDefinition(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := 600 - rapid.IntRange(0, 597).Draw(t, "fewer")
 		cells := synth.Cloud(rapid.Uint64().Draw(t, "seed"), n, rapid.IntRange(1, 20).Draw(t, "dims"), rapid.IntRange(2, 80).Draw(t, "labels"), 4)
 		if rapid.Bool().Draw(t, "overlapping") {

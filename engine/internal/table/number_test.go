@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 var decimalSyntax = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
@@ -53,7 +55,7 @@ func FuzzNumber(f *testing.F) {
 func TestCellsMatchTheStandardWriter(t *testing.T) {
 	withChunkSize(t, 16)
 	cell := rapid.StringOfN(rapid.RuneFrom([]rune("ab1é,;\t\"\n #")), 0, 6, -1)
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		rows := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 20).Draw(r, "rows")
 		var text bytes.Buffer
 		writer := csv.NewWriter(&text)

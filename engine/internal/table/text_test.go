@@ -16,6 +16,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 func openString(ctx context.Context, text string, opts Options) (*Table, error) {
@@ -337,7 +339,7 @@ func FuzzText(f *testing.F) {
 
 func TestChunkSizeChangesNothing(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"\n", "\n", ",", ",", ";", "\t", " ", `"`, `""`, "\r", "#", "a", "1", "0.5", "-", "NA", "a,1\n"})
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(piece, 1, 40).Draw(r, "pieces"), "")
 		if err := compareChunkSizes(t, text, rapid.IntRange(1, 12).Draw(r, "size")); err != nil {
 			r.Fatal(err)
