@@ -12,8 +12,11 @@ const (
 	firstLogRate = 1.6
 	maxLogRate   = 70.0
 	maxSteps     = 80
-	// tolerance, on the entropy, is a few times the rounding of the float32 sums.
-	tolerance = 5e-7
+	// The tolerances, on the entropy, are a few times the rounding of float32 and of float64 sums.
+	quickTolerance, fineTolerance = 5e-7, 1e-14
+	// An error e in the entropy moves the shares by up to e/√variance in all. The variance is near 1,
+	// unless the nearest cells almost tie and the rest are far: then float32 sums are too coarse.
+	leastQuickVariance = 0.05
 )
 
 // Weigher holds the buffers of one worker.
@@ -54,30 +57,52 @@ func (w *Weigher) Weigh(distances []float32, perplexity float64) []float32 {
 	for i := n; i < padded; i++ {
 		w.gaps[i] = math.MaxFloat32
 	}
-	w.solve(math.Log(perplexity))
+	entropy := math.Log(perplexity)
+	if variance := solve(w.quickSums, entropy, quickTolerance); variance < leastQuickVariance {
+		solve(w.fineSums, entropy, fineTolerance)
+	}
 	return w.weights[:n]
 }
 
-// solve leaves in weights those with the wanted entropy. It takes Newton steps
-// on the logarithm of the rate, and bisects where a step leaves the bracket.
-func (w *Weigher) solve(wanted float64) {
+// quickSums sets the weights to 2^-x, x being rate times gap, and sums them times 1, x and x².
+func (w *Weigher) quickSums(rate float64) (sum, first, second float64) {
+	s0, s1, s2 := w.set.Softmin(w.gaps, w.weights, float32(rate))
+	return float64(s0), float64(s1), float64(s2)
+}
+
+// fineSums is quickSums in float64.
+func (w *Weigher) fineSums(rate float64) (sum, first, second float64) {
+	for i, gap := range w.gaps {
+		x := rate * float64(min(gap, math.MaxFloat32))
+		weight := math.Exp2(-x)
+		w.weights[i] = float32(weight)
+		sum, first, second = sum+weight, first+weight*x, second+weight*x*x
+	}
+	return sum, first, second
+}
+
+// solve calls sums until its weights have the wanted entropy, and returns the variance of their exponents,
+// which is minus the entropy's slope. It takes Newton steps on the logarithm of the rate, and bisects
+// where a step leaves the bracket.
+func solve(sums func(rate float64) (sum, first, second float64), wanted, tolerance float64) (variance float64) {
 	logRate, low, high := firstLogRate, -maxLogRate, maxLogRate
 	for range maxSteps {
-		sum, first, second := w.set.Softmin(w.gaps, w.weights, float32(math.Exp(logRate)))
-		mean := math.Ln2 * float64(first) / float64(sum)
-		excess := math.Log(float64(sum)) + mean - wanted
+		sum, first, second := sums(math.Exp(logRate))
+		mean := math.Ln2 * first / sum
+		variance = math.Ln2*math.Ln2*second/sum - mean*mean
+		excess := math.Log(sum) + mean - wanted
 		if math.Abs(excess) < tolerance {
-			return
+			break
 		}
 		if excess > 0 {
 			low = logRate
 		} else {
 			high = logRate
 		}
-		variance := math.Ln2*math.Ln2*float64(second)/float64(sum) - mean*mean // minus the entropy's slope
 		logRate += max(-2, min(2, excess/variance))
 		if !(low < logRate && logRate < high) {
 			logRate = (low + high) / 2
 		}
 	}
+	return variance
 }

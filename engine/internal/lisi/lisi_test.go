@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/property"
 )
 
 // plainShares finds the normalised weights by bisection in float64.
@@ -34,8 +35,26 @@ func plainShares(distances []float32, perplexity float64) []float64 {
 	return shares
 }
 
+func checkShares(t rapid.TB, distances []float32) {
+	t.Helper()
+	perplexity := float64((len(distances) + 1) / 3)
+	want := plainShares(distances, perplexity)
+	for _, set := range kernels.All() {
+		weights, sum, off := NewWeigher(set).Weigh(distances, perplexity), 0.0, 0.0
+		for _, weight := range weights {
+			sum += float64(weight)
+		}
+		for i, weight := range weights {
+			off += math.Abs(float64(weight)/sum - want[i])
+		}
+		if !(off < 5e-6) {
+			t.Fatalf("%s: the shares are off by %v in all", set.Name, off)
+		}
+	}
+}
+
 func TestMatchesBisection(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		distances := make([]float32, rapid.IntRange(5, 130).Draw(t, "neighbours"))
 		unit, power := math.Pow(10, float64(rng.IntN(40)-20)), math.Exp(3*rng.Float64()-2)
@@ -46,21 +65,15 @@ func TestMatchesBisection(t *testing.T) {
 			distances[0] *= 1e15
 		}
 		slices.Sort(distances)
-		perplexity := float64((len(distances) + 1) / 3)
-		want := plainShares(distances, perplexity)
-		for _, set := range kernels.All() {
-			weights, sum, off := NewWeigher(set).Weigh(distances, perplexity), 0.0, 0.0
-			for _, weight := range weights {
-				sum += float64(weight)
-			}
-			for i, weight := range weights {
-				off += math.Abs(float64(weight)/sum - want[i])
-			}
-			if !(off < 5e-6) {
-				t.Fatalf("%s: the shares are off by %v in all", set.Name, off)
-			}
-		}
+		checkShares(t, distances)
 	})
+}
+
+// Here the entropy hardly depends on the rate.
+func TestNearestAlmostTie(t *testing.T) {
+	for gap := float32(0.1); gap > 1e-6; gap /= 2 {
+		checkShares(t, []float32{1, 1 + gap, 2, 3, 4})
+	}
 }
 
 func TestPerplexityOutOfReach(t *testing.T) {
