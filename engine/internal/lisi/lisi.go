@@ -73,7 +73,11 @@ func (w *Weigher) quickSums(rate float64) (sum, first, second float64) {
 // fineSums is quickSums in float64.
 func (w *Weigher) fineSums(rate float64) (sum, first, second float64) {
 	for i, gap := range w.gaps {
-		x := rate * float64(min(gap, math.MaxFloat32))
+		if !(gap < math.MaxFloat32) { // padding, or a distance past float32
+			w.weights[i] = 0
+			continue
+		}
+		x := rate * float64(gap)
 		weight := math.Exp2(-x)
 		w.weights[i] = float32(weight)
 		sum, first, second = sum+weight, first+weight*x, second+weight*x*x

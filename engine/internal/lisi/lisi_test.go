@@ -77,7 +77,7 @@ func TestNearestAlmostTie(t *testing.T) {
 }
 
 func TestPerplexityOutOfReach(t *testing.T) {
-	weigher := NewWeigher(kernels.All()[0])
+	infinity := float32(math.Inf(1))
 	for _, c := range []struct {
 		distances, want []float32
 		perplexity      float64
@@ -86,10 +86,13 @@ func TestPerplexityOutOfReach(t *testing.T) {
 		{[]float32{0, 0, 0}, []float32{1, 1, 1}, 1},
 		{[]float32{1, 2, 3}, []float32{1, 0, 0}, 1},
 		{[]float32{1, 2, 3}, []float32{1, 1, 1}, 5},
+		{[]float32{1, 2, infinity, infinity}, []float32{1, 1, 0, 0}, 3},
 		{nil, nil, 0},
 	} {
-		if got := weigher.Weigh(c.distances, c.perplexity); !slices.Equal(got, c.want) {
-			t.Errorf("%v at perplexity %v: got %v, want %v", c.distances, c.perplexity, got, c.want)
+		for _, set := range kernels.All() {
+			if got := NewWeigher(set).Weigh(c.distances, c.perplexity); !slices.Equal(got, c.want) {
+				t.Errorf("%s: %v at perplexity %v: got %v, want %v", set.Name, c.distances, c.perplexity, got, c.want)
+			}
 		}
 	}
 }
