@@ -33,13 +33,28 @@ type view struct {
 	radius float64   // the longest residual
 	spread float64   // the root mean square of their lengths
 
-	bytes *kernels.Bytes // the residuals in 8 bits; nil where the kernels or the data do not allow it
-	noise float64        // the root mean square of their rounding errors' lengths
+	bytes             *kernels.Bytes  // the residuals in 8 bits; nil where the kernels or the data do not allow it
+	shorts            *kernels.Shorts // and in 16 bits, once a count of ranks has needed them
+	inBytes, inShorts rounding
 
 	// packing guards floats and floatPasses, since workers share the blocks of a reference.
 	packing     sync.Mutex
 	floats      kernels.Panels[float32] // empty until they are needed
 	floatPasses int                     // how often all the rows were the columns of a float32 tile
+}
+
+// rounding is what a view's residuals lose as integers.
+type rounding struct {
+	errors []float64 // a bound on each one's squared error
+	noise  float64   // the root of their mean
+}
+
+func newRounding(errors []float64) rounding {
+	sum := 0.0
+	for _, squared := range errors {
+		sum += squared
+	}
+	return rounding{errors, math.Sqrt(sum / float64(len(errors)))}
 }
 
 // blockValues is the memory that a block takes for each row's coordinates.
@@ -100,12 +115,16 @@ func (s *searcher) newView(coords []float32, dims int) *view {
 	}
 	v.radius, v.spread = math.Sqrt(v.radius), math.Sqrt(v.spread/float64(len(v.own)))
 	if v.bytes = s.set.PackBytes(coords, v.centre, dims, v.radius); v.bytes != nil {
-		for _, squared := range v.bytes.Errors {
-			v.noise += squared
-		}
-		v.noise = math.Sqrt(v.noise / float64(len(v.own)))
+		v.inBytes = newRounding(v.bytes.Errors)
 	}
 	return v
+}
+
+func (s *searcher) needShorts(v *view) {
+	if v.shorts == nil {
+		v.shorts = s.set.PackShorts(v.coords, v.centre, v.dims, v.radius)
+		v.inShorts = newRounding(v.shorts.Errors)
+	}
 }
 
 func (v *view) point(i int) []float32 { return v.coords[i*len(v.centre):][:v.dims] }

@@ -3,238 +3,226 @@ package knn
 import (
 	"context"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/biogauge/biogauge/internal/hugepage"
 	"github.com/biogauge/biogauge/internal/kernels"
 )
 
-// A patch of distances stays in a 512 KB cache while its rows and then its columns are counted.
-// Both sides are whole runs of a ladder, and whole tiles of every kernel.
-const patchRows, patchColumns = 192, 384
+const (
+	// A patch of levels stays in a 512 KB cache while its rows and then its columns are counted.
+	// Both sides are whole runs of a ladder, and whole tiles of every kernel.
+	patchRows, patchColumns = 384, 384
+	// The distances that matter to a pass have the levels from topLevel down to -topLevel.
+	topLevel = 32_000
+	// levelRounding covers every float32 rounding on the way to a level or a rung's, and the distances that tie as float32.
+	// It is a share of the squared distances of a pair's two rows from the two centres.
+	levelRounding = 0x1p-19
+)
 
-// ladderPass computes float32 distances between two blocks on the tiles, and counts them on ladders.
-// A distance too near a threshold for the tiles to tell is measured again, exactly.
+// ladderPass computes distances between two blocks in 16 bits, and counts them on ladders.
+// A distance too near a threshold for the tiles to tell is measured again.
 type ladderPass struct {
-	panels        kernels.Panels[float32]
-	norms         []float32
-	tiles         []kernels.Rows[float32]
-	patch, turned []float32
-	rows, columns ladderSide
-	doubts        []kernels.Doubt
-	squaredDoubts []float64
-	trueDistances []float32
-	settled       []kernels.Candidate
+	patch          kernels.Patch
+	gathered       kernels.Panels[int32]
+	norms, units   []float32
+	tiles          []kernels.ShortRows
+	levels, turned []int16
+	rows, columns  ladderSide
+	doubted        []kernels.Pair
+	heights        []float32
 }
 
 // ladderSide is the rows or the columns of a pass.
 type ladderSide struct {
-	own, other       *block
-	members, against []int32
-	ladders          [][]kernels.Ladder // for each of a row's ladders, that of every member
-	doubtful         [][]kernels.Pair   // for each of a row's ladders, the pairs to measure again
-	unit             float64            // what the tiles give for a squared distance of 1
-	errors           []float64          // how far each member's squared distances may be wrong
-}
-
-// ladderError bounds the error of a squared distance from the tiles, for rows whose distances from the columns' centre add up to span.
-// The sizes of the terms add up to at most its square, and each is rounded fewer than dims+8 times. The rest covers toOther, and underflow.
-func (m *meeting) ladderError(span float64) float64 {
-	return m.a.floatRounding() / 2 * (span*span*(1+4*m.a.floatRounding()) + 0x1p-30*m.farthest)
+	own, other *block
+	against    []int32
+	climbers   []kernels.Climber
+	terms      []float64         // each one's part of its levels
+	doubts     [][]kernels.Doubt // for each of a row's ladders
 }
 
 // climb adds the columns, which are rows of block b, to the tallies of some rows of block a.
 // It also adds those rows to the tallies of the first so many shared columns.
-func (p *ladderPass) climb(ctx context.Context, s *searcher, m meeting, rows, columns []int32, shared int) error {
+func (w *countWorker) climb(ctx context.Context, m meeting, rows, columns []int32, shared int) error {
 	if len(rows) == 0 || len(columns) == 0 {
 		return nil
 	}
-	if p.patch == nil {
-		p.allocate(s.dims)
+	p := &w.ladderPass
+	if p.levels == nil {
+		p.allocate(w.dims)
 	}
-	scale := kernels.ScaleTo(math.Sqrt(m.farthest), 20)
-	p.packColumns(s, m.b.view, columns, scale)
-	farthestRow := 0.0
-	for _, i := range rows {
-		farthestRow = max(farthestRow, m.a.toOther[i])
-	}
-	p.rows.reset(m, rows, columns, scale, m.a.toOther, m.b.radius)
-	p.columns.reset(m.reversed(), columns[:shared], rows, scale, m.b.own, math.Sqrt(farthestRow))
+	w.needShorts(m.a.view)
+	w.needShorts(m.b.view)
+	p.setScale(m, max(m.a.tally.longestReach(rows), m.b.tally.longestReach(columns[:shared])))
+	p.rows.reset(m, rows, columns, float64(p.patch.Scale))
+	p.columns.reset(m.reversed(), columns, rows, float64(p.patch.Scale))
+	panels := p.loadColumns(w.set, m.b.shorts, columns)
 	for first := 0; first < len(rows); first += patchRows {
-		height := min(patchRows, len(rows)-first)
-		p.packRows(s, m, rows[first:first+height], scale)
+		climbers := p.rows.climbers[first:min(first+patchRows, len(rows))]
+		p.loadRows(m, first, len(climbers))
 		for start := 0; start < len(p.norms); start += patchColumns {
 			width := min(patchColumns, len(p.norms)-start)
-			p.climbRows(s, first, height, start, width, start < shared)
+			w.climbRows(climbers, panels, start, width, start < shared)
 			if start < shared {
-				p.climbColumns(s, first, height, start, width)
+				w.climbColumns(p.columns.climbers[start:min(start+width, shared)], first, climbers, width)
+				w.settleDoubts(&p.columns)
 			}
-			p.settle(s, &p.rows)
-			p.settle(s, &p.columns)
+			w.settleDoubts(&p.rows)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
-	p.rows.finish()
-	p.columns.finish()
 	return nil
 }
 
 func (p *ladderPass) allocate(dims int) {
-	p.patch, p.turned = kernels.Aligned[float32](patchRows*patchColumns), kernels.Aligned[float32](kernels.TransposedColumns*patchRows)
-	p.doubts = make([]kernels.Doubt, patchRows*patchColumns/kernels.LadderRun)
+	p.levels, p.turned = kernels.Aligned[int16](patchRows*patchColumns), kernels.Aligned[int16](kernels.LadderRun*patchRows)
 	for range patchRows / kernels.TileRows {
-		p.tiles = append(p.tiles, *kernels.NewRows[float32](dims))
+		p.tiles = append(p.tiles, kernels.ShortRows{Words: make([]int32, kernels.TileRows*kernels.ShortDepth(dims))})
+	}
+}
+
+func (t *tally) longestReach(rows []int32) (longest float64) {
+	for _, i := range rows {
+		if t.reaches[i] > longest {
+			longest = t.reaches[i]
+		}
+	}
+	return longest
+}
+
+// setScale spreads the levels from the least distance between the blocks to the greatest that is within reach.
+func (p *ladderPass) setScale(m meeting, reach float64) {
+	gap := max(math.Sqrt(m.between)-m.a.radius-m.b.radius, 0)
+	scale := 2 * topLevel / max(min(reach*reach, m.farthest)-gap*gap, 0x1p-16*m.farthest)
+	p.patch.Scale, p.patch.Offset = float32(scale), float32(topLevel+gap*gap*scale)
+}
+
+// reset lists some rows of block a. Their terms are lowered by all that the tile may be wrong by on their account, as in a filter.
+func (side *ladderSide) reset(m meeting, members, against []int32, scale float64) {
+	side.own, side.other, side.against = m.a.block, m.b.block, against
+	side.climbers, side.terms = hugepage.Resize(side.climbers, len(members)), hugepage.Resize(side.terms, len(members))
+	margin, shortfall := newMargin(m.a.view, &m.a.inShorts, m.b.view, &m.b.inShorts), 2*kernels.LowerShortfall(len(m.a.centre))
+	for j, i := range members {
+		// A twentieth of a level covers the rounding of topLevel, and underflow.
+		const least = 0.05
+		toOther := m.a.toOther[i]
+		term := margin.term(toOther, m.a.own[i], int(i), levelRounding)
+		side.terms[j] = least - term*scale
+		side.climbers[j] = kernels.Climber{Row: i, Window: float32(2*least + (2*(toOther-term)+shortfall*toOther)*scale)}
 	}
 }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
-// packColumns pads the columns with infinite distances, which no ladder counts.
-func (p *ladderPass) packColumns(s *searcher, b *view, columns []int32, scale float64) {
-	padded := s.set.Padded(roundUp(len(columns), kernels.LadderRun))
-	p.panels.Reset(s.set, padded, s.dims)
-	p.norms = hugepage.Resize(p.norms, padded)
+// loadColumns pads the columns with infinite distances, which no ladder counts.
+func (p *ladderPass) loadColumns(set *kernels.Set, shorts *kernels.Shorts, columns []int32) kernels.Panels[int32] {
+	padded := set.Padded(roundUp(len(columns), kernels.LadderRun))
+	p.norms, p.units = hugepage.Resize(p.norms, padded), hugepage.Resize(p.units, padded)
 	for j, column := range columns {
-		p.norms[j] = float32(s.set.Scatter(p.panels.Column(j), p.panels.Width, b.point(int(column)), b.centre, scale))
+		p.norms[j], p.units[j] = float32(p.columns.terms[j]), shorts.Units[column]
 	}
 	for j := len(columns); j < padded; j++ {
-		p.norms[j] = float32(math.Inf(1))
+		p.norms[j], p.units[j] = float32(math.Inf(-1)), 0
 	}
+	if len(columns) == len(shorts.Units) && slices.IsSorted(columns) {
+		return shorts.Panels
+	}
+	p.gathered.Reset(set, padded, shorts.Depth)
+	p.gathered.Gather(set, shorts.Panels, columns)
+	p.gathered.Words = p.gathered.Words[:padded*shorts.Depth]
+	return p.gathered
 }
 
-func (p *ladderPass) packRows(s *searcher, m meeting, rows []int32, scale float64) {
-	for i, row := range rows {
+func (p *ladderPass) loadRows(m meeting, first, count int) {
+	a, scale := m.a.shorts, float64(p.patch.Scale)
+	common, perUnit := float64(p.patch.Offset)+m.between*scale, 2*scale/a.Scale/m.b.shorts.Scale
+	for i, climber := range p.rows.climbers[first:][:count] {
 		tile, r := &p.tiles[i/kernels.TileRows], i%kernels.TileRows
-		tile.Terms[0][r] = float32(s.set.Scatter(tile.Words[r:], kernels.TileRows, m.a.point(int(row)), m.b.centre, -2*scale) / 4)
+		a.LoadRow(tile.Words[r:], int(climber.Row))
+		tile.Terms[0][r], tile.Terms[2][r] = float32(common+p.rows.terms[first+i]), float32(perUnit*float64(a.Units[climber.Row]))
 	}
 }
 
-// climbRows computes a patch, and counts its rows. It keeps the distances only if the columns need them.
-func (p *ladderPass) climbRows(s *searcher, first, height, start, width int, keep bool) {
-	panels := p.panels.Slice(start, start+width)
-	for i := 0; i < height; i += kernels.TileRows {
-		distances := p.patch
+// face sets the patch for the side that is counted against the climbers, of which the first has the given place.
+func (p *ladderPass) face(climbers []kernels.Climber, first int) *kernels.Patch {
+	var window float32
+	for _, climber := range climbers {
+		if climber.Window > window {
+			window = climber.Window
+		}
+	}
+	p.patch.Window, p.patch.Column = window, int32(first)
+	return &p.patch
+}
+
+// climbRows computes a patch, and counts its rows. It keeps the levels only if the columns need them.
+func (w *countWorker) climbRows(climbers []kernels.Climber, panels kernels.Panels[int32], start, width int, keep bool) {
+	p := &w.ladderPass
+	patch := p.face(p.columns.climbers[start:min(start+width, len(p.columns.climbers))], start)
+	seeding := start == 0 && p.rows.own == p.rows.other && p.rows.own.lists != nil
+	panels = panels.Slice(start, start+width)
+	for i := 0; i < len(climbers); i += kernels.TileRows {
+		levels, group := p.levels, climbers[i:min(i+kernels.TileRows, len(climbers))]
 		if keep {
-			distances = distances[i*width:]
+			levels = levels[i*width:]
 		}
-		s.set.Distances(&p.tiles[i/kernels.TileRows], panels, p.norms[start:], distances)
-		members := min(kernels.TileRows, height-i)
-		if p.rows.own == p.rows.other && p.rows.own.lists != nil { // here a search's bounds fall fastest
-			if start == 0 {
-				p.rows.seed(s, distances, width, first+i, members)
-			}
-			p.rows.followSearch(first+i, members)
+		w.set.Levels(&p.tiles[i/kernels.TileRows], panels, p.norms[start:], p.units[start:], levels)
+		if seeding {
+			w.seedSearch(p.rows.own, group, levels, width, patch)
 		}
-		p.count(s, &p.rows, distances, width, first+i, members, start)
+		p.rows.count(w.set, group, levels, width, patch)
 	}
 }
 
-// climbColumns counts the shared columns of the patch.
-func (p *ladderPass) climbColumns(s *searcher, first, height, start, width int) {
-	padded, end := roundUp(height, kernels.LadderRun), min(width, len(p.columns.members)-start)
-	for i := height * width; i < padded*width; i++ {
-		p.patch[i] = float32(math.Inf(1))
+// climbColumns counts some columns of the patch, against its rows.
+func (w *countWorker) climbColumns(columns []kernels.Climber, first int, rows []kernels.Climber, width int) {
+	p := &w.ladderPass
+	padded, patch := roundUp(len(rows), kernels.LadderRun), p.face(rows, first)
+	for i := len(rows) * width; i < padded*width; i++ {
+		p.levels[i] = kernels.NoLevel
 	}
-	for j := 0; j < end; j += kernels.TransposedColumns {
-		s.set.Transpose(p.turned, padded, p.patch[j:], width, padded)
-		p.count(s, &p.columns, p.turned, padded, start+j, min(kernels.TransposedColumns, end-j), first)
-	}
-}
-
-// count takes the distances from some members of a side, from the first, to width of the other's, from start.
-func (p *ladderPass) count(s *searcher, side *ladderSide, distances []float32, width, first, members, start int) {
-	own, against := side.members[first:], side.against[start:]
-	for at, ladders := range side.ladders {
-		doubts, pairs := s.set.Climb(distances, width, width, ladders[first:first+members], p.doubts), side.doubtful[at]
-		for _, doubt := range doubts {
-			for mask := doubt.Mask; mask != 0; mask &= mask - 1 {
-				pairs = append(pairs, kernels.Pair{X: own[doubt.Row], Y: against[int(doubt.Column)+bits.TrailingZeros32(mask)]})
-			}
-		}
-		side.doubtful[at] = pairs
+	for j := 0; j < len(columns); j += kernels.LadderRun {
+		w.set.Transpose(p.turned, padded, p.levels[j:], width, padded)
+		p.columns.count(w.set, columns[j:min(j+kernels.LadderRun, len(columns))], p.turned, padded, patch)
 	}
 }
 
-// settle counts the pairs that were in doubt by their true distances.
-func (p *ladderPass) settle(s *searcher, side *ladderSide) {
-	for at, pairs := range side.doubtful {
-		p.squaredDoubts, p.trueDistances = hugepage.Resize(p.squaredDoubts, len(pairs)), hugepage.Resize(p.trueDistances, len(pairs))
-		p.settled = hugepage.Resize(p.settled, len(pairs))
-		settled, others := p.settled, side.other.rows
-		for i, distance := range s.measureExactly(side.own, side.other, pairs, p.squaredDoubts, p.trueDistances) {
-			settled[i] = kernels.Candidate{Key: kernels.Key(distance, others[pairs[i].Y]), Row: pairs[i].X}
+func (side *ladderSide) count(set *kernels.Set, climbers []kernels.Climber, levels []int16, width int, patch *kernels.Patch) {
+	for at := range side.own.tally.ladders {
+		if at == len(side.doubts) {
+			side.doubts = append(side.doubts, make([]kernels.Doubt, 0, patchRows*patchColumns/kernels.LadderRun))
 		}
-		side.own.tally.addOnLadder(at, settled)
-		if at == 0 && side.own == side.other {
-			settled = slices.DeleteFunc(settled, func(c kernels.Candidate) bool { return int32(c.Key) == others[c.Row] })
-		}
-		if at == 0 {
-			side.own.tally.offer(settled)
-		}
-		side.doubtful[at] = pairs[:0]
+		l := &side.own.tally.ladders[at]
+		side.doubts[at] = set.Climb(side.doubts[at], l.sums, l.rungs, climbers, levels, width, patch)
 	}
 }
 
-// reset readies the ladders of some rows of block a, for squared distances that are multiplied by the square of scale.
-// fromCentre has the squared distances of a's rows from the columns' centre, and the other side lies within reach of that.
-func (side *ladderSide) reset(m meeting, members, against []int32, scale float64, fromCentre []float64, reach float64) {
-	side.own, side.other, side.members, side.against = m.a.block, m.b.block, members, against
-	if len(members) == 0 {
-		side.ladders, side.doubtful = side.ladders[:0], side.doubtful[:0]
-		return
-	}
-	t, perScaled := m.a.tally, 1/(scale*scale)
-	side.unit, side.errors = scale*scale, hugepage.Resize(side.errors, len(members))
-	side.ladders = slices.Grow(side.ladders[:0], t.ladders)[:t.ladders]
-	side.doubtful = slices.Grow(side.doubtful[:0], t.ladders)[:t.ladders]
-	for at := range side.ladders {
-		side.ladders[at] = hugepage.Resize(side.ladders[at], len(members))
-	}
-	for j, i := range members {
-		// Levels are lowered by their error, so one above a rung is surely nearer, and one a window under it surely not.
-		// A tenth of a level covers the rounding of the level itself, and the distances that tie as float32.
-		levels := t.levelsPerSquared(i)
-		side.errors[j] = m.ladderError(math.Sqrt(max(fromCentre[i], 0)) + reach)
-		wrong := side.errors[j]*levels + 0.1
-		ladder := kernels.Ladder{Scale: float32(levels * perScaled), Offset: float32(topLevel - wrong), Window: int32(2*wrong) + 1}
-		for at, ladders := range side.ladders {
-			ladder.Rungs = t.rungs[int(i)*t.ladders+at]
-			ladders[j] = ladder
+func (w *countWorker) settleDoubts(side *ladderSide) {
+	for at, doubts := range side.doubts {
+		w.doubted, side.doubts[at] = kernels.AppendDoubts(w.doubted[:0], doubts, side.against), doubts[:0]
+		for pairs := range slices.Chunk(w.doubted, rerankBatch) {
+			w.set.LowerSquared(side.own.points, side.other.points, w.stride, w.stride, pairs, w.lower[:])
+			w.settle(side.own, side.other, at, pairs, w.lower[:])
 		}
 	}
-	if t.lists != nil {
-		side.followSearch(0, len(members))
-	}
 }
 
-// followSearch leaves in doubt, on some members' first ladders, every pair that may be within the search's bounds.
-func (side *ladderSide) followSearch(first, members int) {
-	for j, i := range side.members[first:][:members] {
-		ladder, squared := &side.ladders[0][first+j], side.own.lists.bound(i)+side.errors[first+j]
-		ladder.Rungs[kernels.Rungs] = int16(float64(ladder.Offset) - float64(ladder.Scale)*side.unit*squared - 2)
-	}
-}
-
-// seed bounds the search of some members by their first distances within their own block.
+// seedSearch bounds the search of some rows by their first levels within their own block.
 // Their greatest threshold alone would let most of those through.
-func (side *ladderSide) seed(s *searcher, distances []float32, width, first, members int) {
-	lists := side.own.lists
-	for j, i := range side.members[first:][:members] {
-		high := float32(lists.bound(i) * side.unit)
-		if cut := cutBelow(s.set, distances[j*width:][:width], s.graph.K, high); cut < high {
-			squared := float64(cut)/side.unit + side.errors[first+j]
-			lists.setLimit(i, min(lists.limits[i], kernels.Key(s.distance.reported(squared), math.MaxInt32)))
+func (w *countWorker) seedSearch(b *block, climbers []kernels.Climber, levels []int16, width int, patch *kernels.Patch) {
+	w.heights = hugepage.Resize(w.heights, width)
+	for j, climber := range climbers {
+		for column, level := range levels[j*width:][:width] {
+			w.heights[column] = patch.Offset - float32(level)
 		}
-	}
-}
-
-func (side *ladderSide) finish() {
-	for at, ladders := range side.ladders {
-		for j, i := range side.members {
-			side.own.tally.sumsOf(i)[at] += int64(ladders[j].Count)
+		const most = 2 * topLevel
+		if cut := cutBelow(w.set, w.heights, w.graph.K, most); cut < most {
+			squared := float64(cut+1+climber.Window+patch.Window) * (1 + levelRounding) / float64(patch.Scale)
+			b.lists.setLimit(climber.Row, min(b.lists.limits[climber.Row], kernels.Key(w.distance.reported(squared), math.MaxInt32)))
+			b.tally.followSearch(climber.Row)
 		}
 	}
 }

@@ -18,9 +18,11 @@ import (
 
 const (
 	// A row takes to its ladders when about one in ladderShare of a block's rows is within its reach.
-	ladderShare = 20
+	ladderShare = 40
 	// leastSharedDims is the width from which turning distances round is cheaper than computing them again.
 	leastSharedDims = 8
+	// gatherCost is what packing a column anew costs, counted in pairs.
+	gatherCost = 64
 )
 
 // countWorker holds one thread's buffers.
@@ -43,14 +45,14 @@ func (w *countWorker) countBetween(ctx context.Context, first, second *block) er
 	a, b := &w.climbers[0], &w.climbers[1]
 	w.choose(a, m)
 	w.choose(b, m.reversed())
-	shared, left := 0, a.rows
-	if w.dims >= leastSharedDims && a.count > 0 {
-		shared, left = b.count, a.rows[a.count:]
+	shared, columns, left := 0, w.all(second), w.all(first)
+	if w.dims >= leastSharedDims && a.count*b.count > gatherCost*(len(a.rows)-a.count+len(b.rows)) {
+		shared, columns, left = b.count, b.rows, a.rows[a.count:]
 	}
-	if err := w.climb(ctx, w.searcher, m, a.rows[:a.count], b.rows, shared); err != nil {
+	if err := w.climb(ctx, m, a.rows[:a.count], columns, shared); err != nil {
 		return err
 	}
-	if err := w.climb(ctx, w.searcher, m.reversed(), b.rows[:b.count], left, 0); err != nil {
+	if err := w.climb(ctx, m.reversed(), b.rows[:b.count], left, 0); err != nil {
 		return err
 	}
 	if a.filtered+b.filtered == 0 {
@@ -74,7 +76,7 @@ func (w *countWorker) countWithin(ctx context.Context, b *block) error {
 			b.tally.add(int32(i), kernels.Key(0, row), -1) // only the filter leaves out the row itself
 		}
 	}
-	if err := w.climb(ctx, w.searcher, m, c.rows[:c.count], c.rows, 0); err != nil {
+	if err := w.climb(ctx, m, c.rows[:c.count], w.all(b), 0); err != nil {
 		return err
 	}
 	err := w.scan(ctx, w.newPass(m, filtered, w.all(b)))
@@ -97,8 +99,7 @@ func (w *countWorker) choose(c *climbers, m meeting) {
 		}
 		return
 	}
-	// A row whose thresholds are small beside the blocks would be in doubt too often.
-	leastReach := math.Sqrt(2 * topLevel * m.ladderError(math.Sqrt(m.farthest)) / (kernels.MaxWindow/2 - 1))
+	inRange := m.farthest > 0x1p-80 && m.farthest < 0x1p120 // of the float32 that turn distances into levels
 	excess, slack, last := w.nearExcess(&m), 4*m.a.floatRounding(), rows
 	for i := range int32(rows) {
 		reach, centre := t.reaches[i], math.Sqrt(max(m.a.toOther[i], 0))
@@ -108,7 +109,7 @@ func (w *countWorker) choose(c *climbers, m meeting) {
 		switch {
 		case near >= reach:
 		case far < reach && near > t.searchRadius(i) && w.countAtOnce(t, i, near, far, len(m.b.rows)):
-		case reach*reach-m.a.toOther[i] > excess && reach > leastReach && t.hasLevels(i) && m.farthest > 0x1p-100:
+		case reach*reach-m.a.toOther[i] > excess && inRange:
 			c.rows[c.count] = i
 			c.count++
 			continue
@@ -137,7 +138,7 @@ func (w *countWorker) nearExcess(m *meeting) float64 {
 	const wanted = 3
 	pairs, squared := w.probes[:wanted*ladderShare], w.squared[:wanted*ladderShare]
 	for i := range pairs {
-		pairs[i] = kernels.Pair{X: int32(i % len(m.a.rows)), Y: int32((i + 1) % len(m.b.rows))}
+		pairs[i] = kernels.Pair{X: int32(i * len(m.a.rows) / len(pairs)), Y: int32((101*i + 7) % len(pairs) * len(m.b.rows) / len(pairs))}
 	}
 	w.set.Exact(m.a.points, m.b.points, w.stride, pairs, squared)
 	least := [wanted]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
@@ -148,4 +149,50 @@ func (w *countWorker) nearExcess(m *meeting) float64 {
 		}
 	}
 	return least[wanted-1]
+}
+
+// countFiltered counts some pairs that a filter has let through.
+func (w *worker) countFiltered(p *pass, pairs []kernels.Pair) {
+	a, b, lower := p.a.block, p.b.block, w.lower[:len(pairs)]
+	w.set.LowerSquared(a.points, b.points, w.stride, w.stride, pairs, lower)
+	countOpen := func(own, other *block, swapped bool) {
+		kept, limits := 0, own.tally.limits
+		for i, pair := range pairs {
+			if swapped {
+				pair = kernels.Pair{X: pair.Y, Y: pair.X}
+			}
+			w.open[kept], w.openLower[kept] = pair, lower[i]
+			kept += below(0, limits[pair.X])
+		}
+		for at := range own.tally.ladders {
+			w.settle(own, other, at, w.open[:kept], w.openLower[:])
+		}
+	}
+	if countOpen(a, b, false); p.bothWays {
+		countOpen(b, a, true)
+	}
+}
+
+// settle counts up to rerankBatch pairs on one ladder of their first rows, given what LowerSquared finds for them.
+// Those that are too near a threshold even for that get their true distance.
+func (w *worker) settle(own, other *block, at int, pairs []kernels.Pair, lower []float32) {
+	t, l := own.tally, &own.tally.ladders[at]
+	if pairs = w.set.Sift(w.unsure[:], l.sums, l.rungs, pairs, lower, w.stride); len(pairs) == 0 {
+		return
+	}
+	distances := w.measureExactly(own, other, pairs, w.squared[:], w.distances[:])
+	for i, pair := range pairs {
+		l.sums[pair.X] += int64(l.keys[pair.X].above(kernels.Key(distances[i], other.rows[pair.Y])))
+	}
+	if at > 0 || t.lists == nil {
+		return
+	}
+	nearest := w.within(t.lists.limits, other.rows, pairs, distances)
+	if own == other {
+		nearest = slices.DeleteFunc(nearest, func(c kernels.Candidate) bool { return int32(c.Key) == own.rows[c.Row] })
+	}
+	t.lists.add(nearest)
+	for _, pair := range pairs {
+		t.followSearch(pair.X)
+	}
 }

@@ -39,7 +39,7 @@ func (s *searcher) batch() int {
 func (s *searcher) newLists(b *block, first int, waiting []uint64) *lists {
 	rows, batch := b.rows, s.batch()
 	l := &lists{searcher: s, first: first, waiting: waiting[first*batch:][:len(rows)*batch], counts: make([]uint16, len(rows)), batch: batch}
-	l.bounds = newBounds(len(rows), l.add)
+	l.bounds = newBounds(len(rows))
 	b.bounds = &l.bounds
 	if s.axes != nil {
 		l.slacks = make([]float64, len(rows))

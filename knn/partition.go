@@ -174,6 +174,18 @@ func (p partitioner) separateStrays(rows []int32) (kept, strays []int32) {
 	return kept, strays
 }
 
+// sortOutward orders the rows by their distance from the middle of them all.
+func (p partitioner) sortOutward(rows []int32) {
+	keys := make([]uint64, len(rows))
+	for i, squared := range p.roughlyFrom(p.points.Middle(rows), rows) {
+		keys[i] = kernels.Key(float32(math.Sqrt(squared)), rows[i])
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		_, rows[i] = kernels.SplitKey(key)
+	}
+}
+
 // roughlyFrom returns about the squared distance of each of the rows from centre.
 func (p partitioner) roughlyFrom(centre []float32, rows []int32) []float64 {
 	dims := p.points.Dims

@@ -49,6 +49,7 @@ func countRanks(ctx context.Context, points []float32, dims, k int, lists [][]in
 		searched = len(queries)
 	}
 	c := &counter{searcher: newSearcher(set, dims, k+1, searched, opts), k: k, lists: lists, searching: searching, perList: (k + kernels.Rungs - 1) / kernels.Rungs}
+	c.innermostFirst = true // so the rows of a patch have like margins, and the first are the likeliest neighbours
 	if c.points, err = c.admit(ctx, matrix.Matrix{Values: points, Dims: dims}, 0); err != nil {
 		return nil, nil, err
 	}
@@ -154,9 +155,9 @@ func (c *counter) count(ctx context.Context, queries []int32, progress func(done
 		if b.tally == nil {
 			return nil
 		}
-		for i, row := range b.rows {
-			for at, sum := range b.tally.sumsOf(int32(i)) {
-				sums[at/c.perList][c.slots[row]] += sum
+		for at, l := range b.tally.ladders {
+			for i, row := range b.rows {
+				sums[at/c.perList][c.slots[row]] += l.sums[i]
 			}
 		}
 		return nil
@@ -166,7 +167,7 @@ func (c *counter) count(ctx context.Context, queries []int32, progress func(done
 // leastCountingBlock is the least size that blocks aim at. Tests lower it.
 var leastCountingBlock = 1024
 
-// countingBlockSize is larger than a search's, since each pair of blocks packs its rows anew.
+// countingBlockSize is larger than a search's, since each row chooses anew how to count each block.
 // In 2 dimensions, 200,000 rows took 3.7 s in blocks of 256, 2.1 s in blocks of 1,200 and 2.2 s in blocks of 2,400.
 func countingBlockSize(rows, dims int) int {
 	return max(blockSize(rows, max(dims, 20), 1, false), leastCountingBlock)
@@ -200,7 +201,7 @@ func (c *counter) countPiles(b *block, piles [][]int32) {
 		c.set.SquaredFrom(point, b.points, squared)
 		for i := range int32(len(b.rows)) {
 			distance := c.distance.reported(squared[i])
-			first, last, sums := kernels.Key(distance, pile[0]), kernels.Key(distance, pile[len(pile)-1]), t.sumsOf(i)
+			first, last := kernels.Key(distance, pile[0]), kernels.Key(distance, pile[len(pile)-1])
 			if t.lists != nil && first < t.lists.limits[i] {
 				var nearest []kernels.Candidate
 				for _, row := range pile[:min(len(pile), c.k+1)] {
@@ -208,16 +209,17 @@ func (c *counter) countPiles(b *block, piles [][]int32) {
 						nearest = append(nearest, kernels.Candidate{Key: kernels.Key(distance, row), Row: i})
 					}
 				}
-				t.offer(nearest)
+				t.lists.add(nearest)
+				t.followSearch(i)
 			}
-			for at := range sums {
-				keys := &t.keysOf(i)[at]
-				beyond := keys.Above(last)
-				sums[at] += int64(beyond * len(pile))
-				for _, tied := range keys[beyond:keys.Above(first)] {
+			for _, l := range t.ladders {
+				keys := &l.keys[i]
+				beyond := keys.above(last)
+				l.sums[i] += int64(beyond * len(pile))
+				for _, tied := range keys[beyond:keys.above(first)] {
 					_, row := kernels.SplitKey(tied)
 					before, _ := slices.BinarySearch(pile, row)
-					sums[at] += int64(before)
+					l.sums[i] += int64(before)
 				}
 			}
 		}

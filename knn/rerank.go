@@ -16,32 +16,37 @@ const (
 
 // reranker decides on the pairs that the tiles let through.
 type reranker struct {
-	pairs      []kernels.Pair // a row and a column of the pass
-	lower      [rerankBatch]float32
-	squared    [rerankBatch]float64
-	candidates [rerankBatch]kernels.Candidate
+	pairs                []kernels.Pair // a row and a column of the pass
+	lower                [rerankBatch]float32
+	squared              [rerankBatch]float64
+	candidates           [rerankBatch]kernels.Candidate
+	open, unsure         [rerankBatch]kernels.Pair
+	openLower, distances [rerankBatch]float32
 }
 
-// rerank decides on the pairs collected. If they are rough, it first screens them in the blocks' longest views.
-func (r *reranker) rerank(s *searcher, p *pass, rough bool) {
-	a, b := p.a.block, p.b.block
-	if a == b { // No row is paired with itself, and a triangular pass takes each pair once.
+// rerank decides on the pairs collected. They are rough if a float32 distance might still rule some out.
+func (w *worker) rerank(p *pass, rough bool) {
+	if p.a.block == p.b.block { // No row is paired with itself, and a triangular pass takes each pair once.
 		kept := 0
-		for _, pair := range r.pairs {
-			r.pairs[kept] = pair
+		for _, pair := range w.pairs {
+			w.pairs[kept] = pair
 			if kept += below(uint64(pair.X), uint64(pair.Y)); !p.triangular() {
 				kept += below(uint64(pair.Y), uint64(pair.X))
 			}
 		}
-		r.pairs = r.pairs[:kept]
+		w.pairs = w.pairs[:kept]
 	}
-	for pairs := range slices.Chunk(r.pairs, rerankBatch) {
-		if rough && s.dims >= leastScreenDims {
-			pairs = r.screen(s.set, p, a.longest(), b.longest(), 1, pairs)
+	for pairs := range slices.Chunk(w.pairs, rerankBatch) {
+		switch {
+		case p.a.tally != nil:
+			w.countFiltered(p, pairs)
+		case rough && w.dims >= leastScreenDims:
+			w.decide(w.searcher, p, w.screen(w.set, p, p.a.longest(), p.b.longest(), 1, pairs))
+		default:
+			w.decide(w.searcher, p, pairs)
 		}
-		r.decide(s, p, pairs)
 	}
-	r.pairs = r.pairs[:0]
+	w.pairs = w.pairs[:0]
 }
 
 // screen drops, in place, the pairs that views a and b put further apart than their bounds times widening.
@@ -69,12 +74,12 @@ func (r *reranker) screen(set *kernels.Set, p *pass, a, b *view, widening float6
 func (r *reranker) decide(s *searcher, p *pass, pairs []kernels.Pair) {
 	a, b := p.a.block, p.b.block
 	distances := s.measureExactly(a, b, pairs, r.squared[:], r.lower[:])
-	a.bounds.take(r.within(a.bounds.limits, b.rows, pairs, distances))
+	a.lists.add(r.within(a.bounds.limits, b.rows, pairs, distances))
 	if p.bothWays {
 		for i, pair := range pairs {
 			pairs[i] = kernels.Pair{X: pair.Y, Y: pair.X}
 		}
-		b.bounds.take(r.within(b.bounds.limits, a.rows, pairs, distances))
+		b.lists.add(r.within(b.bounds.limits, a.rows, pairs, distances))
 	}
 }
 

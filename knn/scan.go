@@ -54,9 +54,12 @@ type margin struct {
 	errors           []float64 // nil for floats
 }
 
-func byteMargin(s, other *facing) margin {
-	noise := other.noise
-	return margin{noise / s.spread, (other.spread + noise) / s.noise, s.bytes.Errors}
+// newMargin is that of view s, whose rows were rounded as own says, in products with those of another.
+func newMargin(s *view, own *rounding, other *view, its *rounding) margin {
+	// Any positive lengths give a true bound.
+	const least = 0x1p-300
+	spread, noise, otherSpread, otherNoise := max(s.spread, least), max(own.noise, least), max(other.spread, least), max(its.noise, least)
+	return margin{otherNoise / spread, (otherSpread + otherNoise) / noise, own.errors}
 }
 
 // term is a row's part of the squared distance, less all that the tile may be wrong by on its account.
@@ -100,9 +103,10 @@ func (w *worker) inBytes(p pass) (e encoding[int32], ok bool) {
 	}
 	e = encoding[int32]{
 		panels: b.bytes.Panels, unit: 1 / (2 * a.bytes.Step * b.bytes.Step), outward: 1, bias: b.bytes.Bias,
-		rowMargin: byteMargin(a, b), columnMargin: byteMargin(b, a), load: a.bytes.LoadRow,
+		rowMargin: newMargin(a.view, &a.inBytes, b.view, &b.inBytes), columnMargin: newMargin(b.view, &b.inBytes, a.view, &a.inBytes),
+		load: a.bytes.LoadRow,
 	}
-	tight := 2*(a.noise*b.spread+b.noise*a.spread) <= maxByteMargin*typical
+	tight := 2*(a.inBytes.noise*b.spread+b.inBytes.noise*a.spread) <= maxByteMargin*typical
 	fits := (p.farthest+e.rowMargin.largest(a)+e.columnMargin.largest(b))*e.unit < 1<<27
 	if tight && fits && !p.whole() {
 		w.bytes.packed.Gather(w.set, e.panels, p.columns)
@@ -191,7 +195,7 @@ func scanTiles[T kernels.Word](ctx context.Context, w *worker, p pass, t *tiles[
 				w.pairs = w.set.AppendPairs(w.pairs, hits, group, p.columns[at:])
 			}
 			if len(w.pairs) >= rerankBatch || first+kernels.TileRows >= len(rows) {
-				w.rerank(w.searcher, &p, rough)
+				w.rerank(&p, rough)
 				if err := ctx.Err(); err != nil {
 					return err
 				}

@@ -27,6 +27,8 @@ type searcher struct {
 	slots []int32
 	// reserved is 1 where each row of the graph starts with the query itself, and else 0.
 	reserved int
+	// innermostFirst orders the rows of each block by their distance from its middle.
+	innermostFirst bool
 }
 
 func newSearcher(set *kernels.Set, dims, k, queries int, opts Options) *searcher {
@@ -128,6 +130,9 @@ func (s *searcher) cutBlocks(ctx context.Context, points matrix.Matrix, size int
 	}
 	return blocks, parallel.For(ctx, s.threads, len(groups), func(_, i int) error {
 		start, end := starts[i], starts[i+1]
+		if s.innermostFirst {
+			cutter.sortOutward(groups[i])
+		}
 		blocks[i] = s.newBlock(points, groups[i], (*memory)[start*perRow:end*perRow])
 		prepare(blocks[i], start, end)
 		return nil

@@ -117,8 +117,8 @@ type scale struct {
 
 func newScale(rows []int32, steps int, value func(row int32) float64) scale {
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, row := range rows[:min(len(rows), 2*orderSample)] {
-		if v := value(row); !math.IsInf(v, -1) {
+	for i := range 2 * orderSample {
+		if v := value(rows[i*len(rows)/(2*orderSample)]); !math.IsInf(v, -1) {
 			low, high = min(low, v), max(high, v)
 		}
 	}

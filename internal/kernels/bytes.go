@@ -91,9 +91,11 @@ func (s *Set) PackBytes(points, centre []float32, dims int, radius float64) *Byt
 }
 
 // LoadRow writes a vector as a row of the tile.
-func (b *Bytes) LoadRow(dst []int32, vector int) {
-	column, width, flip := b.Column(vector), b.Width, b.flip
-	for d := range b.Depth {
+func (b *Bytes) LoadRow(dst []int32, vector int) { loadRow(dst, &b.Panels, vector, b.flip) }
+
+func loadRow(dst []int32, p *Panels[int32], vector int, flip int32) {
+	column, width := p.Column(vector), p.Width
+	for d := range p.Depth {
 		dst[d*TileRows] = column[d*width] ^ flip
 	}
 }

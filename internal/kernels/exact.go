@@ -66,9 +66,12 @@ func (s *Set) SquaredFrom(centre, rows []float32, out []float64) {
 	}
 }
 
+// LowerShortfall is the share of a squared distance by which LowerSquared may be short of it.
+func LowerShortfall(dims int) float64 { return float64(dims/4+16) * 0x1p-23 }
+
 // LowerSquared is a quick Exact, in float32, over the first dims values of each row: a positive multiple of 8.
-// out[p] never exceeds the true squared distance, and is short of it by at most 2^-100 and a share of
-// (dims/4+16) * 2^-23, unless that is past the range of a float32. The row numbers are not checked.
+// out[p] never exceeds the true squared distance, and is short of it by at most 2^-100 and
+// LowerShortfall, unless that is past the range of a float32. The row numbers are not checked.
 func (s *Set) LowerSquared(xs, ys []float32, stride, dims int, pairs []Pair, out []float32) {
 	// A term is rounded at most dims/8+7 times, by 2^-24 each, and the floor covers underflow.
 	const floor = 0x1p-101

@@ -1,120 +1,150 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
 // ladderKernels is the part of a Set that counts ranks. A kernel that is nil has only its portable version.
 type ladderKernels struct {
-	climb     func(values *float32, stride, runs int, ladders *Ladder, rows int, doubts *Doubt) int
-	transpose func(dst *float32, dstStride int, src *float32, srcStride, eights int)
-	addAbove  func(sums *int64, thresholds *Thresholds, stride int, candidates *Candidate, count int)
+	climb     func(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Doubt) int
+	transpose func(dst *int16, dstStride int, src *int16, srcStride, sixteens int)
+	sift      func(sums *int64, ladders *Ladder, pairs *Pair, lower *float32, count int, widening float32, unsure *Pair) int
 }
 
 const (
 	// Rungs is the number of thresholds on a Ladder.
 	Rungs = 15
-	// NoRung is a rung that no value passes. It fills the unused top of a ladder.
-	NoRung = math.MaxInt16
-	// MaxLevel bounds the size of every other rung, and of every level from above.
-	MaxLevel = 31_000
-	// MaxWindow is the widest window of a ladder.
-	MaxWindow = 1000
-	// LadderRun divides the number of values in a row that Climb takes.
+	// LadderRun divides the number of levels in a row that Climb takes, and is the number of columns that Transpose does.
 	LadderRun = 32
-	// maxLadderColumns keeps the 16-bit counters of the vector kernel from overflowing.
-	maxLadderColumns = 1 << 15
+	// NoLevel lies under every rung, and is never in doubt.
+	NoLevel = math.MinInt16
+	// maxLadderColumns keeps the 16-bit counters of the vector kernels from overflowing.
+	maxLadderColumns = 1 << 14
 )
 
-// Ladder holds one row's thresholds as 16-bit levels. The level of a value is Offset - Scale*value, rounded to
-// a float32 and then to the nearest even integer. The values +Inf and NaN lie under every rung, and are never in doubt.
-type Ladder struct {
-	Rungs         [Rungs + 1]int16 // rising, but for the last, which is no rung: it is the highest level that is not in doubt
+// Ladder holds one row's thresholds as squared distances, greatest first, with -Inf for those that it lacks.
+// The last number is no rung: whatever may lie within it is left in doubt.
+type Ladder [Rungs + 1]float32
+
+// Patch describes some rows of levels. The level of a squared distance is Offset - Scale*d², so it falls as d grows.
+type Patch struct {
 	Scale, Offset float32
-	Window        int32
-	Count         int32 // Climb adds to it
+	Window        float32 // added to each climber's
+	Column        int32   // the number of the first column, for the doubts
 }
 
-// Doubt marks values of one row: bit b of Mask is column Column+b.
+// Climber is a row of a patch. Before they were rounded, its levels were too high by at most its window, and never too low.
+type Climber struct {
+	Row    int32 // its ladder and its sum; under 2^16
+	Window float32
+}
+
+// Doubt marks levels of one row: bit b of Mask is column Column+b.
 type Doubt struct {
 	Mask        uint32
 	Row, Column uint16
 }
 
-// Climb adds to each ladder's Count the number of its rungs that lie under the level of each of its values.
-// The values of ladders[i] are values[i*stride:][:columns]. A value whose level is on a rung, at most Window
-// under one, or above the last of Rungs, adds nothing and is listed in doubts[:0], which needs room for every run of every row.
-func (s *Set) Climb(values []float32, stride, columns int, ladders []Ladder, doubts []Doubt) []Doubt {
-	if columns%LadderRun != 0 || columns > maxLadderColumns || len(ladders) > math.MaxUint16 {
+// Climb adds to each climber's sum, for each of its levels, the number of rungs that are surely further. Its levels are the next
+// so many columns. A level that may lie on either side of a rung adds nothing, and is appended to doubts, which needs room for every run.
+// The rows are not checked.
+func (s *Set) Climb(doubts []Doubt, sums []int64, ladders []Ladder, climbers []Climber, levels []int16, columns int, patch *Patch) []Doubt {
+	if columns%LadderRun != 0 || columns > maxLadderColumns || int(patch.Column)+columns > math.MaxUint16 {
 		panic("kernels: Climb was given a shape that it does not take")
 	}
-	values, doubts = values[:(len(ladders)-1)*stride+columns], doubts[:len(ladders)*columns/LadderRun]
+	levels, room := levels[:len(climbers)*columns], doubts[len(doubts):][:len(climbers)*columns/LadderRun]
 	if s.climb != nil {
-		return doubts[:s.climb(&values[0], stride, columns/LadderRun, &ladders[0], len(ladders), &doubts[0])]
+		return doubts[:len(doubts)+s.climb(&levels[0], columns/LadderRun, &climbers[0], len(climbers), &ladders[0], &sums[0], patch, &room[0])]
 	}
-	doubts = doubts[:0]
-	for i := range ladders {
+	for i, climber := range climbers {
+		var low, high [Rungs + 1]int32 // the least and the greatest level that may lie on each rung
+		for j, rung := range ladders[climber.Row] {
+			level := float32(float64(patch.Offset) - float64(patch.Scale)*float64(rung))
+			low[j], high[j] = max(toLevel(level), NoLevel+1), max(toLevel(level+(climber.Window+patch.Window)), NoLevel+1)
+		}
 		for first := 0; first < columns; first += LadderRun {
-			if mask := ladders[i].climb(values[i*stride+first:][:LadderRun]); mask != 0 {
-				doubts = append(doubts, Doubt{mask, uint16(i), uint16(first)})
+			count, mask := climbRun(levels[i*columns+first:][:LadderRun], &low, &high)
+			if sums[climber.Row] += int64(count); mask != 0 {
+				doubts = append(doubts, Doubt{mask, uint16(climber.Row), uint16(int(patch.Column) + first)})
 			}
 		}
 	}
 	return doubts
 }
 
-func (l *Ladder) climb(values []float32) (doubtful uint32) {
-	for j, value := range values {
-		exact := float64(l.Offset) - float64(l.Scale)*float64(value)
-		if !(exact > math.MinInt16) {
-			continue
-		}
-		level, under := int32(math.RoundToEven(float64(float32(exact)))), int32(0)
+func climbRun(levels []int16, low, high *[Rungs + 1]int32) (count int32, doubtful uint32) {
+	for j, short := range levels {
+		level, passed := int32(short), int32(0)
 		for step := int32(8); step > 0; step /= 2 {
-			under += step & ((int32(l.Rungs[(under+step-1)&Rungs]) - level) >> 31)
+			passed += step & ((high[(passed+step-1)&Rungs] - level) >> 31)
 		}
-		if under < Rungs && int32(l.Rungs[under])-level <= l.Window || level > int32(l.Rungs[Rungs]) {
+		if level >= min(low[passed&Rungs], low[Rungs]) {
 			doubtful |= 1 << j
 		} else {
-			l.Count += under
+			count += passed
 		}
 	}
-	return doubtful
+	return count, doubtful
 }
 
-// Thresholds holds the keys of a ladder's rungs, greatest first, and then zeros.
-type Thresholds [Rungs + 1]uint64
-
-// Above counts the thresholds that are greater than the key.
-func (t *Thresholds) Above(key uint64) int {
-	over := func(i int) int { return int((key - t[i&Rungs]) >> 63) } // keys leave the top bit clear
-	// Two rounds of three loads, since each round waits for the cache.
-	n := 4 * (over(3) + over(7) + over(11))
-	return n + over(n) + over(n+1) + over(n+2)
-}
-
-// AddAbove adds to sums[i] how many of thresholds[i] are above a candidate's key, where i is its Row times stride. The rows are not checked.
-func (s *Set) AddAbove(sums []int64, thresholds []Thresholds, stride int, candidates []Candidate) {
-	if s.addAbove != nil && len(candidates) > 0 {
-		s.addAbove(&sums[0], &thresholds[0], stride, &candidates[0], len(candidates))
-		return
+// AppendDoubts appends a row and columns[j] for each column j that a doubt marks in it. It overwrites the doubts.
+func AppendDoubts(pairs []Pair, doubts []Doubt, columns []int32) []Pair {
+	// Each round takes one pair from every doubt, since a loop over one doubt's few bits would be mispredicted.
+	for len(doubts) > 0 {
+		pairs = slices.Grow(pairs, len(doubts))[:len(pairs)+len(doubts)]
+		round, left := pairs[len(pairs)-len(doubts):], 0
+		for i, doubt := range doubts {
+			round[i] = Pair{int32(doubt.Row), columns[int(doubt.Column)+bits.TrailingZeros32(doubt.Mask)]}
+			doubt.Mask &= doubt.Mask - 1
+			if doubts[left] = doubt; doubt.Mask != 0 {
+				left++
+			}
+		}
+		doubts = doubts[:left]
 	}
-	for _, c := range candidates {
-		sums[int(c.Row)*stride] += int64(thresholds[int(c.Row)*stride].Above(c.Key))
-	}
+	return pairs
 }
 
-// TransposedColumns is the number of columns that Transpose turns into rows.
-const TransposedColumns = 16
+// What Sift allows for two distances that tie as float32, and for underflow.
+const siftNarrowing, siftFloor = 1 - 0x1p-20, 0x1p-99
 
-// Transpose sets dst[j*dstStride+i] to src[i*srcStride+j], for the first TransposedColumns columns
-// of so many rows, a positive multiple of 8.
-func (s *Set) Transpose(dst []float32, dstStride int, src []float32, srcStride, rows int) {
-	dst, src = dst[:(TransposedColumns-1)*dstStride+rows], src[:(rows-1)*srcStride+TransposedColumns]
+// Sift is Climb for single pairs, given what LowerSquared finds for them over so many dimensions. A pair's X is its ladder and
+// its sum, and is not checked. It returns the pairs that are still in doubt in unsure, which must be as long as the pairs.
+func (s *Set) Sift(unsure []Pair, sums []int64, ladders []Ladder, pairs []Pair, lower []float32, dims int) []Pair {
+	unsure, lower = unsure[:len(pairs)], lower[:len(pairs)]
+	widening := float32(1 / (siftNarrowing - LowerShortfall(dims)))
+	if s.sift != nil && len(pairs) > 0 {
+		return unsure[:s.sift(&sums[0], &ladders[0], &pairs[0], &lower[0], len(pairs), widening, &unsure[0])]
+	}
+	unsure = unsure[:0]
+	for p, pair := range pairs {
+		ladder, passed := &ladders[pair.X], 0
+		low, high := lower[p]*siftNarrowing, float32(lower[p]*widening)+siftFloor
+		for step := 8; step > 0; step /= 2 {
+			if ladder[(passed+step-1)&Rungs] > high {
+				passed += step
+			}
+		}
+		if ladder[passed&Rungs] >= low || ladder[Rungs] >= low {
+			unsure = append(unsure, pair)
+		} else {
+			sums[pair.X] += int64(passed)
+		}
+	}
+	return unsure
+}
+
+// Transpose sets dst[j*dstStride+i] to src[i*srcStride+j], for the first LadderRun columns of so many rows, a positive multiple of that.
+func (s *Set) Transpose(dst []int16, dstStride int, src []int16, srcStride, rows int) {
+	dst, src = dst[:(LadderRun-1)*dstStride+rows], src[:(rows-1)*srcStride+LadderRun]
 	if s.transpose != nil {
-		s.transpose(&dst[0], dstStride, &src[0], srcStride, rows/8)
+		s.transpose(&dst[0], dstStride, &src[0], srcStride, rows/16)
 		return
 	}
 	for i := range rows {
-		for j, value := range src[i*srcStride:][:TransposedColumns] {
+		for j, value := range src[i*srcStride:][:LadderRun] {
 			dst[j*dstStride+i] = value
 		}
 	}

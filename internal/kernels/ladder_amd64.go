@@ -5,22 +5,22 @@ package kernels
 func ladderKernelsFor(level Level) ladderKernels {
 	switch level {
 	case AVX512, AVX512VNNI:
-		return ladderKernels{climbAVX512, transposeAVX2, addAboveAVX2}
+		return ladderKernels{climbAVX512, transposeAVX2, siftAVX2}
 	case AVX2:
-		return ladderKernels{climbAVX2, transposeAVX2, addAboveAVX2}
+		return ladderKernels{climbAVX2, transposeAVX2, siftAVX2}
 	default:
 		return ladderKernels{}
 	}
 }
 
 //go:noescape
-func climbAVX2(values *float32, stride, runs int, ladders *Ladder, rows int, doubts *Doubt) int
+func climbAVX2(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Doubt) int
 
 //go:noescape
-func climbAVX512(values *float32, stride, runs int, ladders *Ladder, rows int, doubts *Doubt) int
+func climbAVX512(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Doubt) int
 
 //go:noescape
-func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride, eights int)
+func transposeAVX2(dst *int16, dstStride int, src *int16, srcStride, sixteens int)
 
 //go:noescape
-func addAboveAVX2(sums *int64, thresholds *Thresholds, stride int, candidates *Candidate, count int)
+func siftAVX2(sums *int64, ladders *Ladder, pairs *Pair, lower *float32, count int, widening float32, unsure *Pair) int

@@ -4,181 +4,250 @@
 
 #include "textflag.h"
 
+DATA greatestLevel<>+0(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+8(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+16(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+24(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+32(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+40(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+48(SB)/8, $0x46fffe0046fffe00
+DATA greatestLevel<>+56(SB)/8, $0x46fffe0046fffe00
+GLOBL greatestLevel<>(SB), RODATA|NOPTR, $64
+
+DATA leastRung<>+0(SB)/8, $0x8001800180018001
+DATA leastRung<>+8(SB)/8, $0x8001800180018001
+DATA leastRung<>+16(SB)/8, $0x8001800180018001
+DATA leastRung<>+24(SB)/8, $0x8001800180018001
+DATA leastRung<>+32(SB)/8, $0x8001800180018001
+DATA leastRung<>+40(SB)/8, $0x8001800180018001
+DATA leastRung<>+48(SB)/8, $0x8001800180018001
+DATA leastRung<>+56(SB)/8, $0x8001800180018001
+GLOBL leastRung<>(SB), RODATA|NOPTR, $64
+
 DATA step0<>+0(SB)/8, $0x0808080808080808
 DATA step0<>+8(SB)/8, $0x0808080808080808
 DATA step0<>+16(SB)/8, $0x0808080808080808
 DATA step0<>+24(SB)/8, $0x0808080808080808
-GLOBL step0<>(SB), RODATA|NOPTR, $32
+DATA step0<>+32(SB)/8, $0x0808080808080808
+DATA step0<>+40(SB)/8, $0x0808080808080808
+DATA step0<>+48(SB)/8, $0x0808080808080808
+DATA step0<>+56(SB)/8, $0x0808080808080808
+GLOBL step0<>(SB), RODATA|NOPTR, $64
 
 DATA step1<>+0(SB)/8, $0x0404040404040404
 DATA step1<>+8(SB)/8, $0x0404040404040404
 DATA step1<>+16(SB)/8, $0x0404040404040404
 DATA step1<>+24(SB)/8, $0x0404040404040404
-GLOBL step1<>(SB), RODATA|NOPTR, $32
+DATA step1<>+32(SB)/8, $0x0404040404040404
+DATA step1<>+40(SB)/8, $0x0404040404040404
+DATA step1<>+48(SB)/8, $0x0404040404040404
+DATA step1<>+56(SB)/8, $0x0404040404040404
+GLOBL step1<>(SB), RODATA|NOPTR, $64
 
 DATA step2<>+0(SB)/8, $0x0202020202020202
 DATA step2<>+8(SB)/8, $0x0202020202020202
 DATA step2<>+16(SB)/8, $0x0202020202020202
 DATA step2<>+24(SB)/8, $0x0202020202020202
-GLOBL step2<>(SB), RODATA|NOPTR, $32
+DATA step2<>+32(SB)/8, $0x0202020202020202
+DATA step2<>+40(SB)/8, $0x0202020202020202
+DATA step2<>+48(SB)/8, $0x0202020202020202
+DATA step2<>+56(SB)/8, $0x0202020202020202
+GLOBL step2<>(SB), RODATA|NOPTR, $64
 
 DATA firstPlace<>+0(SB)/8, $0x0100010001000100
 DATA firstPlace<>+8(SB)/8, $0x0100010001000100
 DATA firstPlace<>+16(SB)/8, $0x0100010001000100
 DATA firstPlace<>+24(SB)/8, $0x0100010001000100
-GLOBL firstPlace<>(SB), RODATA|NOPTR, $32
+DATA firstPlace<>+32(SB)/8, $0x0100010001000100
+DATA firstPlace<>+40(SB)/8, $0x0100010001000100
+DATA firstPlace<>+48(SB)/8, $0x0100010001000100
+DATA firstPlace<>+56(SB)/8, $0x0100010001000100
+GLOBL firstPlace<>(SB), RODATA|NOPTR, $64
 
 DATA lowBytes<>+0(SB)/8, $0x00ff00ff00ff00ff
 DATA lowBytes<>+8(SB)/8, $0x00ff00ff00ff00ff
 DATA lowBytes<>+16(SB)/8, $0x00ff00ff00ff00ff
 DATA lowBytes<>+24(SB)/8, $0x00ff00ff00ff00ff
-GLOBL lowBytes<>(SB), RODATA|NOPTR, $32
+DATA lowBytes<>+32(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+40(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+48(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+56(SB)/8, $0x00ff00ff00ff00ff
+GLOBL lowBytes<>(SB), RODATA|NOPTR, $64
 
 DATA evenThenOdd<>+0(SB)/8, $0x0d0c090805040100
 DATA evenThenOdd<>+8(SB)/8, $0x0f0e0b0a07060302
 DATA evenThenOdd<>+16(SB)/8, $0x0d0c090805040100
 DATA evenThenOdd<>+24(SB)/8, $0x0f0e0b0a07060302
-GLOBL evenThenOdd<>(SB), RODATA|NOPTR, $32
+DATA evenThenOdd<>+32(SB)/8, $0x0d0c090805040100
+DATA evenThenOdd<>+40(SB)/8, $0x0f0e0b0a07060302
+DATA evenThenOdd<>+48(SB)/8, $0x0d0c090805040100
+DATA evenThenOdd<>+56(SB)/8, $0x0f0e0b0a07060302
+GLOBL evenThenOdd<>(SB), RODATA|NOPTR, $64
 
-DATA inOrder<>+0(SB)/8, $0x0000000400000000
-DATA inOrder<>+8(SB)/8, $0x0000000500000001
-DATA inOrder<>+16(SB)/8, $0x0000000600000002
-DATA inOrder<>+24(SB)/8, $0x0000000700000003
-GLOBL inOrder<>(SB), RODATA|NOPTR, $32
+DATA fourth<>+0(SB)/8, $0x0706070607060706
+DATA fourth<>+8(SB)/8, $0x0706070607060706
+DATA fourth<>+16(SB)/8, $0x0706070607060706
+DATA fourth<>+24(SB)/8, $0x0706070607060706
+DATA fourth<>+32(SB)/8, $0x0706070607060706
+DATA fourth<>+40(SB)/8, $0x0706070607060706
+DATA fourth<>+48(SB)/8, $0x0706070607060706
+DATA fourth<>+56(SB)/8, $0x0706070607060706
+GLOBL fourth<>(SB), RODATA|NOPTR, $64
 
-// func climbAVX2(values *byte, stride int, runs int, ladders *byte, rows int, doubts *byte) int
+DATA eighth<>+0(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+8(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+16(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+24(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+32(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+40(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+48(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA eighth<>+56(SB)/8, $0x0f0e0f0e0f0e0f0e
+GLOBL eighth<>(SB), RODATA|NOPTR, $64
+
+// func climbAVX2(levels *byte, runs int, climbers *byte, rows int, ladders *byte, sums *byte, patch *byte, doubts *byte) int
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·climbAVX2(SB), NOSPLIT, $0-56
-	MOVQ values+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ ladders+24(FP), DX
-	MOVQ doubts+40(FP), BX
-	XORQ SI, SI
-	MOVQ rows+32(FP), DI
+TEXT ·climbAVX2(SB), NOSPLIT, $0-72
+	MOVQ levels+0(FP), AX
+	MOVQ climbers+16(FP), CX
+	MOVQ ladders+32(FP), DX
+	MOVQ sums+40(FP), BX
+	MOVQ patch+48(FP), SI
+	MOVQ doubts+56(FP), DI
+	MOVQ rows+24(FP), R8
 
 row:
-	VMOVUPS      (DX), Y0
-	VPBROADCASTW 14(DX), Y3
+	MOVL         (CX), R10
+	MOVL         12(SI), R9
+	SHLL         $0x10, R9
+	ORL          R10, R9
+	SHLQ         $0x06, R10
+	VBROADCASTSS 4(SI), Y0
+	VBROADCASTSS (SI), Y1
+	VFNMADD231PS (DX)(R10*1), Y1, Y0
+	VBROADCASTSS 4(CX), Y1
+	VBROADCASTSS 8(SI), Y2
+	VADDPS       Y1, Y2, Y1
+	VADDPS       Y0, Y1, Y1
+	VMINPS       greatestLevel<>+0(SB), Y0, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMINPS       greatestLevel<>+0(SB), Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VBROADCASTSS 4(SI), Y2
+	VBROADCASTSS (SI), Y3
+	VFNMADD231PS 32(DX)(R10*1), Y3, Y2
+	VBROADCASTSS 4(CX), Y3
+	VBROADCASTSS 8(SI), Y4
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y2, Y3, Y3
+	VMINPS       greatestLevel<>+0(SB), Y2, Y2
+	VCVTPS2DQ    Y2, Y2
+	VMINPS       greatestLevel<>+0(SB), Y3, Y3
+	VCVTPS2DQ    Y3, Y3
+	VPACKSSDW    Y3, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSW      leastRung<>+0(SB), Y1, Y1
+	VPSHUFB      evenThenOdd<>+0(SB), Y1, Y1
+	VPERMQ       $0x88, Y1, Y3
+	VPERMQ       $0xdd, Y1, Y1
+	VPACKSSDW    Y2, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMAXSW      leastRung<>+0(SB), Y0, Y0
 	VPSHUFB      evenThenOdd<>+0(SB), Y0, Y0
-	VPERMQ       $0xdd, Y0, Y1
-	VPERMQ       $0x88, Y0, Y0
-	VPSRLDQ      $0x02, Y1, Y2
-	VBROADCASTSS 32(DX), Y4
-	VBROADCASTSS 36(DX), Y5
-	VPBROADCASTW 40(DX), Y6
-	VPXOR        Y7, Y7, Y7
-	VPBROADCASTW 30(DX), Y8
-	MOVQ         runs+16(FP), R9
-	MOVQ         AX, R8
+	VPERMQ       $0x88, Y0, Y2
+	VPERMQ       $0xdd, Y0, Y0
+	VPSHUFB      eighth<>+0(SB), Y0, Y4
+	VPMINSW      Y4, Y2, Y2
+	VPMINSW      Y4, Y0, Y0
+	VPSHUFB      fourth<>+0(SB), Y1, Y4
+	VPSRLDQ      $0x02, Y1, Y5
+	VPXOR        Y6, Y6, Y6
+	MOVQ         runs+8(FP), R10
 
 group1:
-	CMPQ         R9, $0x01
-	JLT          done1
-	VMOVUPS      (R8), Y9
-	VFNMADD213PS Y5, Y4, Y9
-	VCVTPS2DQ    Y9, Y9
-	VMOVUPS      32(R8), Y10
-	VFNMADD213PS Y5, Y4, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPACKSSDW    Y10, Y9, Y9
-	VPSUBW       Y9, Y3, Y10
-	VPCMPGTW     Y3, Y9, Y11
-	VPAND        step0<>+0(SB), Y11, Y11
-	VPOR         firstPlace<>+0(SB), Y11, Y11
-	VPSHUFB      Y11, Y2, Y12
-	VPCMPGTW     Y12, Y9, Y13
-	VPSUBW       Y9, Y12, Y12
-	VPMINUW      Y12, Y10, Y10
-	VPAND        step1<>+0(SB), Y13, Y13
-	VPOR         Y13, Y11, Y11
-	VPSHUFB      Y11, Y1, Y12
-	VPCMPGTW     Y12, Y9, Y13
-	VPSUBW       Y9, Y12, Y12
-	VPMINUW      Y12, Y10, Y10
-	VPAND        step2<>+0(SB), Y13, Y13
-	VPOR         Y13, Y11, Y11
-	VPSHUFB      Y11, Y0, Y12
-	VPCMPGTW     Y12, Y9, Y13
-	VPSUBW       Y9, Y12, Y12
-	VPMINUW      Y12, Y10, Y10
-	VPSUBW       Y13, Y11, Y11
-	VPMINUW      Y6, Y10, Y12
-	VPCMPEQW     Y12, Y10, Y12
-	VPCMPGTW     Y8, Y9, Y9
-	VPOR         Y9, Y12, Y12
-	VPAND        lowBytes<>+0(SB), Y11, Y11
-	VPANDN       Y11, Y12, Y11
-	VPADDW       Y11, Y7, Y7
-	VMOVUPS      64(R8), Y9
-	VFNMADD213PS Y5, Y4, Y9
-	VCVTPS2DQ    Y9, Y9
-	VMOVUPS      96(R8), Y10
-	VFNMADD213PS Y5, Y4, Y10
-	VCVTPS2DQ    Y10, Y10
-	VPACKSSDW    Y10, Y9, Y9
-	VPSUBW       Y9, Y3, Y10
-	VPCMPGTW     Y3, Y9, Y11
-	VPAND        step0<>+0(SB), Y11, Y11
-	VPOR         firstPlace<>+0(SB), Y11, Y11
-	VPSHUFB      Y11, Y2, Y13
-	VPCMPGTW     Y13, Y9, Y14
-	VPSUBW       Y9, Y13, Y13
-	VPMINUW      Y13, Y10, Y10
-	VPAND        step1<>+0(SB), Y14, Y14
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y11, Y1, Y13
-	VPCMPGTW     Y13, Y9, Y14
-	VPSUBW       Y9, Y13, Y13
-	VPMINUW      Y13, Y10, Y10
-	VPAND        step2<>+0(SB), Y14, Y14
-	VPOR         Y14, Y11, Y11
-	VPSHUFB      Y11, Y0, Y13
-	VPCMPGTW     Y13, Y9, Y14
-	VPSUBW       Y9, Y13, Y13
-	VPMINUW      Y13, Y10, Y10
-	VPSUBW       Y14, Y11, Y11
-	VPMINUW      Y6, Y10, Y13
-	VPCMPEQW     Y13, Y10, Y13
-	VPCMPGTW     Y8, Y9, Y9
-	VPOR         Y9, Y13, Y13
-	VPAND        lowBytes<>+0(SB), Y11, Y11
-	VPANDN       Y11, Y13, Y11
-	VPADDW       Y11, Y7, Y7
-	VPACKSSWB    Y13, Y12, Y12
-	VMOVUPS      inOrder<>+0(SB), Y9
-	VPERMD       Y12, Y9, Y12
-	VPMOVMSKB    Y12, R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	ADDQ         $0x00000080, R8
-	SUBQ         $0x01, R9
-	JMP          group1
+	CMPQ      R10, $0x01
+	JLT       done1
+	VMOVUPS   (AX), Y7
+	VPCMPGTW  Y4, Y7, Y8
+	VPAND     step0<>+0(SB), Y8, Y8
+	VPOR      firstPlace<>+0(SB), Y8, Y8
+	VPSHUFB   Y8, Y5, Y9
+	VPCMPGTW  Y9, Y7, Y9
+	VPAND     step1<>+0(SB), Y9, Y9
+	VPOR      Y9, Y8, Y8
+	VPSHUFB   Y8, Y1, Y9
+	VPCMPGTW  Y9, Y7, Y9
+	VPAND     step2<>+0(SB), Y9, Y9
+	VPOR      Y9, Y8, Y8
+	VPSHUFB   Y8, Y3, Y9
+	VPCMPGTW  Y9, Y7, Y9
+	VPSHUFB   Y8, Y2, Y10
+	VPCMPGTW  Y7, Y10, Y10
+	VPSHUFB   Y8, Y0, Y11
+	VPCMPGTW  Y7, Y11, Y7
+	VPAND     Y9, Y7, Y7
+	VPOR      Y10, Y7, Y7
+	VPAND     lowBytes<>+0(SB), Y8, Y8
+	VPSUBW    Y9, Y8, Y8
+	VPAND     Y7, Y8, Y8
+	VPADDW    Y8, Y6, Y6
+	VMOVUPS   32(AX), Y8
+	VPCMPGTW  Y4, Y8, Y9
+	VPAND     step0<>+0(SB), Y9, Y9
+	VPOR      firstPlace<>+0(SB), Y9, Y9
+	VPSHUFB   Y9, Y5, Y10
+	VPCMPGTW  Y10, Y8, Y10
+	VPAND     step1<>+0(SB), Y10, Y10
+	VPOR      Y10, Y9, Y9
+	VPSHUFB   Y9, Y1, Y10
+	VPCMPGTW  Y10, Y8, Y10
+	VPAND     step2<>+0(SB), Y10, Y10
+	VPOR      Y10, Y9, Y9
+	VPSHUFB   Y9, Y3, Y10
+	VPCMPGTW  Y10, Y8, Y10
+	VPSHUFB   Y9, Y2, Y11
+	VPCMPGTW  Y8, Y11, Y11
+	VPSHUFB   Y9, Y0, Y12
+	VPCMPGTW  Y8, Y12, Y8
+	VPAND     Y10, Y8, Y8
+	VPOR      Y11, Y8, Y8
+	VPAND     lowBytes<>+0(SB), Y9, Y9
+	VPSUBW    Y10, Y9, Y9
+	VPAND     Y8, Y9, Y9
+	VPADDW    Y9, Y6, Y6
+	VPACKSSWB Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VPMOVMSKB Y7, R11
+	NOTL      R11
+	MOVL      R11, (DI)
+	MOVL      R9, 4(DI)
+	LEAQ      8(DI), R12
+	TESTL     R11, R11
+	CMOVQNE   R12, DI
+	ADDL      $0x00200000, R9
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x01, R10
+	JMP       group1
 
 done1:
-	VPCMPEQW     Y7, Y7, Y0
-	VPMADDWD     Y0, Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X0
-	VPADDD       X0, X7, X7
-	VPSHUFD      $0x4e, X7, X0
-	VPADDD       X0, X7, X7
-	VPSHUFD      $0xb1, X7, X0
-	VPADDD       X0, X7, X7
-	VMOVD        X7, R8
-	SUBL         R8, 44(DX)
-	ANDQ         $0x0000ffff, SI
-	INCQ         SI
-	ADDQ         $0x00000030, DX
-	LEAQ         (AX)(CX*4), AX
-	DECQ         DI
+	MOVL         (CX), R9
+	VPCMPEQW     Y6, Y6, Y0
+	VPMADDWD     Y0, Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X0
+	VPADDD       X0, X6, X6
+	VPSHUFD      $0x4e, X6, X0
+	VPADDD       X0, X6, X6
+	VPSHUFD      $0xb1, X6, X0
+	VPADDD       X0, X6, X6
+	VMOVD        X6, R10
+	NEGL         R10
+	ADDQ         R10, (BX)(R9*8)
+	ADDQ         $0x08, CX
+	DECQ         R8
 	JNZ          row
-	MOVQ         doubts+40(FP), AX
-	SUBQ         AX, BX
-	SHRQ         $0x03, BX
-	MOVQ         BX, ret+48(FP)
+	MOVQ         doubts+56(FP), AX
+	SUBQ         AX, DI
+	SHRQ         $0x03, DI
+	MOVQ         DI, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -186,310 +255,578 @@ DATA wordStep0<>+0(SB)/8, $0x0008000800080008
 DATA wordStep0<>+8(SB)/8, $0x0008000800080008
 DATA wordStep0<>+16(SB)/8, $0x0008000800080008
 DATA wordStep0<>+24(SB)/8, $0x0008000800080008
-GLOBL wordStep0<>(SB), RODATA|NOPTR, $32
+DATA wordStep0<>+32(SB)/8, $0x0008000800080008
+DATA wordStep0<>+40(SB)/8, $0x0008000800080008
+DATA wordStep0<>+48(SB)/8, $0x0008000800080008
+DATA wordStep0<>+56(SB)/8, $0x0008000800080008
+GLOBL wordStep0<>(SB), RODATA|NOPTR, $64
+
+DATA ahead0<>+0(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+8(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+16(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+24(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+32(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+40(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+48(SB)/8, $0x000b000b000b000b
+DATA ahead0<>+56(SB)/8, $0x000b000b000b000b
+GLOBL ahead0<>(SB), RODATA|NOPTR, $64
 
 DATA wordStep1<>+0(SB)/8, $0x0004000400040004
 DATA wordStep1<>+8(SB)/8, $0x0004000400040004
 DATA wordStep1<>+16(SB)/8, $0x0004000400040004
 DATA wordStep1<>+24(SB)/8, $0x0004000400040004
-GLOBL wordStep1<>(SB), RODATA|NOPTR, $32
+DATA wordStep1<>+32(SB)/8, $0x0004000400040004
+DATA wordStep1<>+40(SB)/8, $0x0004000400040004
+DATA wordStep1<>+48(SB)/8, $0x0004000400040004
+DATA wordStep1<>+56(SB)/8, $0x0004000400040004
+GLOBL wordStep1<>(SB), RODATA|NOPTR, $64
+
+DATA ahead1<>+0(SB)/8, $0x000a000900080003
+DATA ahead1<>+8(SB)/8, $0x001200110010000b
+DATA ahead1<>+16(SB)/8, $0x001a001900180013
+DATA ahead1<>+24(SB)/8, $0x000200010000001b
+DATA ahead1<>+32(SB)/8, $0x000a000900080003
+DATA ahead1<>+40(SB)/8, $0x001200110010000b
+DATA ahead1<>+48(SB)/8, $0x001a001900180013
+DATA ahead1<>+56(SB)/8, $0x000200010000001b
+GLOBL ahead1<>(SB), RODATA|NOPTR, $64
 
 DATA wordStep2<>+0(SB)/8, $0x0002000200020002
 DATA wordStep2<>+8(SB)/8, $0x0002000200020002
 DATA wordStep2<>+16(SB)/8, $0x0002000200020002
 DATA wordStep2<>+24(SB)/8, $0x0002000200020002
-GLOBL wordStep2<>(SB), RODATA|NOPTR, $32
+DATA wordStep2<>+32(SB)/8, $0x0002000200020002
+DATA wordStep2<>+40(SB)/8, $0x0002000200020002
+DATA wordStep2<>+48(SB)/8, $0x0002000200020002
+DATA wordStep2<>+56(SB)/8, $0x0002000200020002
+GLOBL wordStep2<>(SB), RODATA|NOPTR, $64
+
+DATA ahead2<>+0(SB)/8, $0x0008000300020001
+DATA ahead2<>+8(SB)/8, $0x0010000b000a0009
+DATA ahead2<>+16(SB)/8, $0x0018001300120011
+DATA ahead2<>+24(SB)/8, $0x0000001b001a0019
+DATA ahead2<>+32(SB)/8, $0x0008000300020001
+DATA ahead2<>+40(SB)/8, $0x0010000b000a0009
+DATA ahead2<>+48(SB)/8, $0x0018001300120011
+DATA ahead2<>+56(SB)/8, $0x0000001b001a0019
+GLOBL ahead2<>(SB), RODATA|NOPTR, $64
 
 DATA wordStep3<>+0(SB)/8, $0x0001000100010001
 DATA wordStep3<>+8(SB)/8, $0x0001000100010001
 DATA wordStep3<>+16(SB)/8, $0x0001000100010001
 DATA wordStep3<>+24(SB)/8, $0x0001000100010001
-GLOBL wordStep3<>(SB), RODATA|NOPTR, $32
+DATA wordStep3<>+32(SB)/8, $0x0001000100010001
+DATA wordStep3<>+40(SB)/8, $0x0001000100010001
+DATA wordStep3<>+48(SB)/8, $0x0001000100010001
+DATA wordStep3<>+56(SB)/8, $0x0001000100010001
+GLOBL wordStep3<>(SB), RODATA|NOPTR, $64
 
-DATA noLastRung<>+0(SB)/8, $0x8000800080008000
-DATA noLastRung<>+8(SB)/8, $0x8000800080008000
-DATA noLastRung<>+16(SB)/8, $0x8000800080008000
-DATA noLastRung<>+24(SB)/8, $0x7fff800080008000
-GLOBL noLastRung<>(SB), RODATA|NOPTR, $32
+DATA ahead3<>+0(SB)/8, $0x0003000200010000
+DATA ahead3<>+8(SB)/8, $0x000b000a00090008
+DATA ahead3<>+16(SB)/8, $0x0013001200110010
+DATA ahead3<>+24(SB)/8, $0x001b001a00190018
+DATA ahead3<>+32(SB)/8, $0x0003000200010000
+DATA ahead3<>+40(SB)/8, $0x000b000a00090008
+DATA ahead3<>+48(SB)/8, $0x0013001200110010
+DATA ahead3<>+56(SB)/8, $0x001b001a00190018
+GLOBL ahead3<>(SB), RODATA|NOPTR, $64
 
-DATA quartersInOrder<>+0(SB)/8, $0x0705030106040200
-DATA quartersInOrder<>+8(SB)/8, $0x0705030106040200
-DATA quartersInOrder<>+16(SB)/8, $0x0705030106040200
-DATA quartersInOrder<>+24(SB)/8, $0x0705030106040200
-GLOBL quartersInOrder<>(SB), RODATA|NOPTR, $32
+DATA lowEnds<>+0(SB)/8, $0x0007000600050004
+DATA lowEnds<>+8(SB)/8, $0x000f000e000d000c
+DATA lowEnds<>+16(SB)/8, $0x0017001600150014
+DATA lowEnds<>+24(SB)/8, $0x001f001e001d001c
+DATA lowEnds<>+32(SB)/8, $0x0007000600050004
+DATA lowEnds<>+40(SB)/8, $0x000f000e000d000c
+DATA lowEnds<>+48(SB)/8, $0x0017001600150014
+DATA lowEnds<>+56(SB)/8, $0x001f001e001d001c
+GLOBL lowEnds<>(SB), RODATA|NOPTR, $64
 
-// func climbAVX512(values *byte, stride int, runs int, ladders *byte, rows int, doubts *byte) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, CMOV
-TEXT ·climbAVX512(SB), NOSPLIT, $0-56
-	MOVQ values+0(FP), AX
-	MOVQ stride+8(FP), CX
-	MOVQ ladders+24(FP), DX
-	MOVQ doubts+40(FP), BX
-	XORQ SI, SI
-	MOVQ rows+32(FP), DI
+DATA lastEnd<>+0(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+8(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+16(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+24(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+32(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+40(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+48(SB)/8, $0x001f001f001f001f
+DATA lastEnd<>+56(SB)/8, $0x001f001f001f001f
+GLOBL lastEnd<>(SB), RODATA|NOPTR, $64
+
+// func climbAVX512(levels *byte, runs int, climbers *byte, rows int, ladders *byte, sums *byte, patch *byte, doubts *byte) int
+// Requires: AVX, AVX2, AVX512BW, AVX512F, CMOV
+TEXT ·climbAVX512(SB), NOSPLIT, $0-72
+	MOVQ levels+0(FP), AX
+	MOVQ climbers+16(FP), CX
+	MOVQ ladders+32(FP), DX
+	MOVQ sums+40(FP), BX
+	MOVQ patch+48(FP), SI
+	MOVQ doubts+56(FP), DI
+	MOVQ rows+24(FP), R8
 
 row:
-	VPBROADCASTD wordStep0<>+0(SB), Z1
-	VMOVDQU16    14(DX), Y0
-	VPBROADCASTD wordStep1<>+0(SB), Z3
-	VMOVDQU16    6(DX), Y2
-	VPBROADCASTD wordStep2<>+0(SB), Z5
-	VMOVDQU16    2(DX), Y4
-	VPBROADCASTD wordStep3<>+0(SB), Z7
-	VMOVDQU16    (DX), Y6
-	VPBROADCASTW 14(DX), Z0
-	VPMAXSW      noLastRung<>+0(SB), Y6, Y6
-	VBROADCASTSS 32(DX), Z8
-	VBROADCASTSS 36(DX), Z9
-	VPBROADCASTW 40(DX), Z10
-	VPMOVZXBQ    quartersInOrder<>+0(SB), Z11
-	VPXORD       Z12, Z12, Z12
-	VPBROADCASTW 30(DX), Z13
-	MOVQ         runs+16(FP), R9
-	MOVQ         AX, R8
+	MOVL         (CX), R10
+	MOVL         12(SI), R9
+	SHLL         $0x10, R9
+	ORL          R10, R9
+	SHLQ         $0x06, R10
+	VBROADCASTSS 4(SI), Z0
+	VBROADCASTSS (SI), Z1
+	VFNMADD231PS (DX)(R10*1), Z1, Z0
+	VBROADCASTSS 4(CX), Z1
+	VBROADCASTSS 8(SI), Z3
+	VADDPS       Z1, Z3, Z1
+	VADDPS       Z0, Z1, Z1
+	VMINPS       greatestLevel<>+0(SB), Z0, Z0
+	VCVTPS2DQ    Z0, Z0
+	VMINPS       greatestLevel<>+0(SB), Z1, Z1
+	VCVTPS2DQ    Z1, Z1
+	VPACKSSDW    Z0, Z1, Z0
+	VPMAXSW      leastRung<>+0(SB), Z0, Z0
+	VMOVUPS      ahead0<>+0(SB), Z1
+	VPERMW       Z0, Z1, Z1
+	VMOVUPS      ahead1<>+0(SB), Z3
+	VPERMW       Z0, Z3, Z3
+	VMOVUPS      ahead2<>+0(SB), Z4
+	VPERMW       Z0, Z4, Z4
+	VMOVUPS      ahead3<>+0(SB), Z5
+	VPERMW       Z0, Z5, Z5
+	VMOVUPS      lowEnds<>+0(SB), Z6
+	VPERMW       Z0, Z6, Z6
+	VMOVUPS      lastEnd<>+0(SB), Z7
+	VPERMW       Z0, Z7, Z0
+	VPMINSW      Z6, Z0, Z0
+	VPXORD       Z2, Z2, Z2
+	MOVQ         runs+8(FP), R10
 
-group6:
-	CMPQ         R9, $0x06
-	JLT          done6
-	VMOVUPS      (R8), Z14
-	VFNMADD213PS Z9, Z8, Z14
-	VCVTPS2DQ    Z14, Z14
-	VMOVUPS      64(R8), Z15
-	VFNMADD213PS Z9, Z8, Z15
-	VCVTPS2DQ    Z15, Z15
-	VPACKSSDW    Z15, Z14, Z14
-	VMOVUPS      128(R8), Z15
-	VFNMADD213PS Z9, Z8, Z15
-	VCVTPS2DQ    Z15, Z15
-	VMOVUPS      192(R8), Z16
-	VFNMADD213PS Z9, Z8, Z16
-	VCVTPS2DQ    Z16, Z16
-	VPACKSSDW    Z16, Z15, Z15
-	VMOVUPS      256(R8), Z16
-	VFNMADD213PS Z9, Z8, Z16
-	VCVTPS2DQ    Z16, Z16
-	VMOVUPS      320(R8), Z17
-	VFNMADD213PS Z9, Z8, Z17
-	VCVTPS2DQ    Z17, Z17
-	VPACKSSDW    Z17, Z16, Z16
-	VMOVUPS      384(R8), Z17
-	VFNMADD213PS Z9, Z8, Z17
-	VCVTPS2DQ    Z17, Z17
-	VMOVUPS      448(R8), Z18
-	VFNMADD213PS Z9, Z8, Z18
-	VCVTPS2DQ    Z18, Z18
-	VPACKSSDW    Z18, Z17, Z17
-	VMOVUPS      512(R8), Z18
-	VFNMADD213PS Z9, Z8, Z18
-	VCVTPS2DQ    Z18, Z18
-	VMOVUPS      576(R8), Z19
-	VFNMADD213PS Z9, Z8, Z19
-	VCVTPS2DQ    Z19, Z19
-	VPACKSSDW    Z19, Z18, Z18
-	VMOVUPS      640(R8), Z19
-	VFNMADD213PS Z9, Z8, Z19
-	VCVTPS2DQ    Z19, Z19
-	VMOVUPS      704(R8), Z20
-	VFNMADD213PS Z9, Z8, Z20
-	VCVTPS2DQ    Z20, Z20
-	VPACKSSDW    Z20, Z19, Z19
-	VPERMQ       Z14, Z11, Z14
-	VPERMQ       Z15, Z11, Z15
-	VPERMQ       Z16, Z11, Z16
-	VPERMQ       Z17, Z11, Z17
-	VPERMQ       Z18, Z11, Z18
-	VPERMQ       Z19, Z11, Z19
-	VPCMPW       $0x06, Z0, Z14, K1
-	VMOVDQU16.Z  Z1, K1, Z20
-	VPCMPW       $0x06, Z0, Z15, K1
-	VMOVDQU16.Z  Z1, K1, Z21
-	VPCMPW       $0x06, Z0, Z16, K1
-	VMOVDQU16.Z  Z1, K1, Z22
-	VPCMPW       $0x06, Z0, Z17, K1
-	VMOVDQU16.Z  Z1, K1, Z23
-	VPCMPW       $0x06, Z0, Z18, K1
-	VMOVDQU16.Z  Z1, K1, Z24
-	VPCMPW       $0x06, Z0, Z19, K1
-	VMOVDQU16.Z  Z1, K1, Z25
-	VPERMW       Z2, Z20, Z26
-	VPERMW       Z2, Z21, Z27
-	VPERMW       Z2, Z22, Z28
-	VPERMW       Z2, Z23, Z29
-	VPERMW       Z2, Z24, Z30
-	VPERMW       Z2, Z25, Z31
-	VPCMPW       $0x06, Z26, Z14, K1
-	VPADDW       Z3, Z20, K1, Z20
-	VPCMPW       $0x06, Z27, Z15, K1
-	VPADDW       Z3, Z21, K1, Z21
-	VPCMPW       $0x06, Z28, Z16, K1
-	VPADDW       Z3, Z22, K1, Z22
-	VPCMPW       $0x06, Z29, Z17, K1
-	VPADDW       Z3, Z23, K1, Z23
-	VPCMPW       $0x06, Z30, Z18, K1
-	VPADDW       Z3, Z24, K1, Z24
-	VPCMPW       $0x06, Z31, Z19, K1
-	VPADDW       Z3, Z25, K1, Z25
-	VPERMW       Z4, Z20, Z26
-	VPERMW       Z4, Z21, Z27
-	VPERMW       Z4, Z22, Z28
-	VPERMW       Z4, Z23, Z29
-	VPERMW       Z4, Z24, Z30
-	VPERMW       Z4, Z25, Z31
-	VPCMPW       $0x06, Z26, Z14, K1
-	VPADDW       Z5, Z20, K1, Z20
-	VPCMPW       $0x06, Z27, Z15, K1
-	VPADDW       Z5, Z21, K1, Z21
-	VPCMPW       $0x06, Z28, Z16, K1
-	VPADDW       Z5, Z22, K1, Z22
-	VPCMPW       $0x06, Z29, Z17, K1
-	VPADDW       Z5, Z23, K1, Z23
-	VPCMPW       $0x06, Z30, Z18, K1
-	VPADDW       Z5, Z24, K1, Z24
-	VPCMPW       $0x06, Z31, Z19, K1
-	VPADDW       Z5, Z25, K1, Z25
-	VPERMW       Z6, Z20, Z26
-	VPERMW       Z6, Z21, Z27
-	VPERMW       Z6, Z22, Z28
-	VPERMW       Z6, Z23, Z29
-	VPERMW       Z6, Z24, Z30
-	VPERMW       Z6, Z25, Z31
-	VPCMPW       $0x06, Z26, Z14, K1
-	VPADDW       Z7, Z20, K1, Z20
-	VPCMPW       $0x06, Z27, Z15, K1
-	VPADDW       Z7, Z21, K1, Z21
-	VPCMPW       $0x06, Z28, Z16, K1
-	VPADDW       Z7, Z22, K1, Z22
-	VPCMPW       $0x06, Z29, Z17, K1
-	VPADDW       Z7, Z23, K1, Z23
-	VPCMPW       $0x06, Z30, Z18, K1
-	VPADDW       Z7, Z24, K1, Z24
-	VPCMPW       $0x06, Z31, Z19, K1
-	VPADDW       Z7, Z25, K1, Z25
-	VPERMW       Z6, Z20, Z26
-	VPERMW       Z6, Z21, Z27
-	VPERMW       Z6, Z22, Z28
-	VPERMW       Z6, Z23, Z29
-	VPERMW       Z6, Z24, Z30
-	VPERMW       Z6, Z25, Z31
-	VPSUBW       Z14, Z26, Z26
-	VPSUBW       Z15, Z27, Z27
-	VPSUBW       Z16, Z28, Z28
-	VPSUBW       Z17, Z29, Z29
-	VPSUBW       Z18, Z30, Z30
-	VPSUBW       Z19, Z31, Z31
-	VPCMPW       $0x02, Z13, Z14, K1
-	VPCMPUW      $0x06, Z10, Z26, K1, K1
-	VPADDW       Z20, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	VPCMPW       $0x02, Z13, Z15, K1
-	VPCMPUW      $0x06, Z10, Z27, K1, K1
-	VPADDW       Z21, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	VPCMPW       $0x02, Z13, Z16, K1
-	VPCMPUW      $0x06, Z10, Z28, K1, K1
-	VPADDW       Z22, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	VPCMPW       $0x02, Z13, Z17, K1
-	VPCMPUW      $0x06, Z10, Z29, K1, K1
-	VPADDW       Z23, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	VPCMPW       $0x02, Z13, Z18, K1
-	VPCMPUW      $0x06, Z10, Z30, K1, K1
-	VPADDW       Z24, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	VPCMPW       $0x02, Z13, Z19, K1
-	VPCMPUW      $0x06, Z10, Z31, K1, K1
-	VPADDW       Z25, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	ADDQ         $0x00000300, R8
-	SUBQ         $0x06, R9
-	JMP          group6
+group12:
+	CMPQ        R10, $0x0c
+	JLT         done12
+	VMOVUPS     wordStep0<>+0(SB), Z6
+	VMOVUPS     (AX), Z7
+	VPCMPW      $0x01, Z7, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z8
+	VMOVUPS     64(AX), Z9
+	VPCMPW      $0x01, Z9, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z10
+	VMOVUPS     128(AX), Z11
+	VPCMPW      $0x01, Z11, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z12
+	VMOVUPS     192(AX), Z13
+	VPCMPW      $0x01, Z13, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z14
+	VMOVUPS     256(AX), Z15
+	VPCMPW      $0x01, Z15, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z16
+	VMOVUPS     320(AX), Z17
+	VPCMPW      $0x01, Z17, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z18
+	VMOVUPS     384(AX), Z19
+	VPCMPW      $0x01, Z19, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z20
+	VMOVUPS     448(AX), Z21
+	VPCMPW      $0x01, Z21, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z22
+	VMOVUPS     512(AX), Z23
+	VPCMPW      $0x01, Z23, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z24
+	VMOVUPS     576(AX), Z25
+	VPCMPW      $0x01, Z25, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z26
+	VMOVUPS     640(AX), Z27
+	VPCMPW      $0x01, Z27, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z28
+	VMOVUPS     704(AX), Z29
+	VPCMPW      $0x01, Z29, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z6
+	VMOVUPS     wordStep1<>+0(SB), Z30
+	VPERMW      Z3, Z8, Z31
+	VPCMPW      $0x01, Z7, Z31, K1
+	VPADDW      Z30, Z8, K1, Z8
+	VPERMW      Z3, Z10, Z31
+	VPCMPW      $0x01, Z9, Z31, K1
+	VPADDW      Z30, Z10, K1, Z10
+	VPERMW      Z3, Z12, Z31
+	VPCMPW      $0x01, Z11, Z31, K1
+	VPADDW      Z30, Z12, K1, Z12
+	VPERMW      Z3, Z14, Z31
+	VPCMPW      $0x01, Z13, Z31, K1
+	VPADDW      Z30, Z14, K1, Z14
+	VPERMW      Z3, Z16, Z31
+	VPCMPW      $0x01, Z15, Z31, K1
+	VPADDW      Z30, Z16, K1, Z16
+	VPERMW      Z3, Z18, Z31
+	VPCMPW      $0x01, Z17, Z31, K1
+	VPADDW      Z30, Z18, K1, Z18
+	VPERMW      Z3, Z20, Z31
+	VPCMPW      $0x01, Z19, Z31, K1
+	VPADDW      Z30, Z20, K1, Z20
+	VPERMW      Z3, Z22, Z31
+	VPCMPW      $0x01, Z21, Z31, K1
+	VPADDW      Z30, Z22, K1, Z22
+	VPERMW      Z3, Z24, Z31
+	VPCMPW      $0x01, Z23, Z31, K1
+	VPADDW      Z30, Z24, K1, Z24
+	VPERMW      Z3, Z26, Z31
+	VPCMPW      $0x01, Z25, Z31, K1
+	VPADDW      Z30, Z26, K1, Z26
+	VPERMW      Z3, Z28, Z31
+	VPCMPW      $0x01, Z27, Z31, K1
+	VPADDW      Z30, Z28, K1, Z28
+	VPERMW      Z3, Z6, Z31
+	VPCMPW      $0x01, Z29, Z31, K1
+	VPADDW      Z30, Z6, K1, Z6
+	VMOVUPS     wordStep2<>+0(SB), Z30
+	VPERMW      Z4, Z8, Z31
+	VPCMPW      $0x01, Z7, Z31, K1
+	VPADDW      Z30, Z8, K1, Z8
+	VPERMW      Z4, Z10, Z31
+	VPCMPW      $0x01, Z9, Z31, K1
+	VPADDW      Z30, Z10, K1, Z10
+	VPERMW      Z4, Z12, Z31
+	VPCMPW      $0x01, Z11, Z31, K1
+	VPADDW      Z30, Z12, K1, Z12
+	VPERMW      Z4, Z14, Z31
+	VPCMPW      $0x01, Z13, Z31, K1
+	VPADDW      Z30, Z14, K1, Z14
+	VPERMW      Z4, Z16, Z31
+	VPCMPW      $0x01, Z15, Z31, K1
+	VPADDW      Z30, Z16, K1, Z16
+	VPERMW      Z4, Z18, Z31
+	VPCMPW      $0x01, Z17, Z31, K1
+	VPADDW      Z30, Z18, K1, Z18
+	VPERMW      Z4, Z20, Z31
+	VPCMPW      $0x01, Z19, Z31, K1
+	VPADDW      Z30, Z20, K1, Z20
+	VPERMW      Z4, Z22, Z31
+	VPCMPW      $0x01, Z21, Z31, K1
+	VPADDW      Z30, Z22, K1, Z22
+	VPERMW      Z4, Z24, Z31
+	VPCMPW      $0x01, Z23, Z31, K1
+	VPADDW      Z30, Z24, K1, Z24
+	VPERMW      Z4, Z26, Z31
+	VPCMPW      $0x01, Z25, Z31, K1
+	VPADDW      Z30, Z26, K1, Z26
+	VPERMW      Z4, Z28, Z31
+	VPCMPW      $0x01, Z27, Z31, K1
+	VPADDW      Z30, Z28, K1, Z28
+	VPERMW      Z4, Z6, Z31
+	VPCMPW      $0x01, Z29, Z31, K1
+	VPADDW      Z30, Z6, K1, Z6
+	VMOVUPS     wordStep3<>+0(SB), Z30
+	VPERMW      Z5, Z8, Z31
+	VPCMPW      $0x01, Z7, Z31, K1
+	VPADDW      Z30, Z8, K1, Z8
+	VPERMW      Z5, Z10, Z31
+	VPCMPW      $0x01, Z9, Z31, K1
+	VPADDW      Z30, Z10, K1, Z10
+	VPERMW      Z5, Z12, Z31
+	VPCMPW      $0x01, Z11, Z31, K1
+	VPADDW      Z30, Z12, K1, Z12
+	VPERMW      Z5, Z14, Z31
+	VPCMPW      $0x01, Z13, Z31, K1
+	VPADDW      Z30, Z14, K1, Z14
+	VPERMW      Z5, Z16, Z31
+	VPCMPW      $0x01, Z15, Z31, K1
+	VPADDW      Z30, Z16, K1, Z16
+	VPERMW      Z5, Z18, Z31
+	VPCMPW      $0x01, Z17, Z31, K1
+	VPADDW      Z30, Z18, K1, Z18
+	VPERMW      Z5, Z20, Z31
+	VPCMPW      $0x01, Z19, Z31, K1
+	VPADDW      Z30, Z20, K1, Z20
+	VPERMW      Z5, Z22, Z31
+	VPCMPW      $0x01, Z21, Z31, K1
+	VPADDW      Z30, Z22, K1, Z22
+	VPERMW      Z5, Z24, Z31
+	VPCMPW      $0x01, Z23, Z31, K1
+	VPADDW      Z30, Z24, K1, Z24
+	VPERMW      Z5, Z26, Z31
+	VPCMPW      $0x01, Z25, Z31, K1
+	VPADDW      Z30, Z26, K1, Z26
+	VPERMW      Z5, Z28, Z31
+	VPCMPW      $0x01, Z27, Z31, K1
+	VPADDW      Z30, Z28, K1, Z28
+	VPERMW      Z5, Z6, Z31
+	VPCMPW      $0x01, Z29, Z31, K1
+	VPADDW      Z30, Z6, K1, Z6
+	VPERMW      Z0, Z8, Z30
+	VPCMPW      $0x01, Z30, Z7, K1
+	VPADDW      Z8, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z10, Z7
+	VPCMPW      $0x01, Z7, Z9, K1
+	VPADDW      Z10, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z12, Z7
+	VPCMPW      $0x01, Z7, Z11, K1
+	VPADDW      Z12, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z14, Z7
+	VPCMPW      $0x01, Z7, Z13, K1
+	VPADDW      Z14, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z16, Z7
+	VPCMPW      $0x01, Z7, Z15, K1
+	VPADDW      Z16, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z18, Z7
+	VPCMPW      $0x01, Z7, Z17, K1
+	VPADDW      Z18, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z20, Z7
+	VPCMPW      $0x01, Z7, Z19, K1
+	VPADDW      Z20, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z22, Z7
+	VPCMPW      $0x01, Z7, Z21, K1
+	VPADDW      Z22, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z24, Z7
+	VPCMPW      $0x01, Z7, Z23, K1
+	VPADDW      Z24, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z26, Z7
+	VPCMPW      $0x01, Z7, Z25, K1
+	VPADDW      Z26, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z28, Z7
+	VPCMPW      $0x01, Z7, Z27, K1
+	VPADDW      Z28, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z6, Z7
+	VPCMPW      $0x01, Z7, Z29, K1
+	VPADDW      Z6, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	ADDQ        $0x00000300, AX
+	SUBQ        $0x0c, R10
+	JMP         group12
 
-done6:
+done12:
+group4:
+	CMPQ        R10, $0x04
+	JLT         done4
+	VMOVUPS     wordStep0<>+0(SB), Z6
+	VMOVUPS     (AX), Z7
+	VPCMPW      $0x01, Z7, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z8
+	VMOVUPS     64(AX), Z9
+	VPCMPW      $0x01, Z9, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z10
+	VMOVUPS     128(AX), Z11
+	VPCMPW      $0x01, Z11, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z12
+	VMOVUPS     192(AX), Z13
+	VPCMPW      $0x01, Z13, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z6
+	VMOVUPS     wordStep1<>+0(SB), Z14
+	VPERMW      Z3, Z8, Z15
+	VPCMPW      $0x01, Z7, Z15, K1
+	VPADDW      Z14, Z8, K1, Z8
+	VPERMW      Z3, Z10, Z15
+	VPCMPW      $0x01, Z9, Z15, K1
+	VPADDW      Z14, Z10, K1, Z10
+	VPERMW      Z3, Z12, Z15
+	VPCMPW      $0x01, Z11, Z15, K1
+	VPADDW      Z14, Z12, K1, Z12
+	VPERMW      Z3, Z6, Z15
+	VPCMPW      $0x01, Z13, Z15, K1
+	VPADDW      Z14, Z6, K1, Z6
+	VMOVUPS     wordStep2<>+0(SB), Z14
+	VPERMW      Z4, Z8, Z15
+	VPCMPW      $0x01, Z7, Z15, K1
+	VPADDW      Z14, Z8, K1, Z8
+	VPERMW      Z4, Z10, Z15
+	VPCMPW      $0x01, Z9, Z15, K1
+	VPADDW      Z14, Z10, K1, Z10
+	VPERMW      Z4, Z12, Z15
+	VPCMPW      $0x01, Z11, Z15, K1
+	VPADDW      Z14, Z12, K1, Z12
+	VPERMW      Z4, Z6, Z15
+	VPCMPW      $0x01, Z13, Z15, K1
+	VPADDW      Z14, Z6, K1, Z6
+	VMOVUPS     wordStep3<>+0(SB), Z14
+	VPERMW      Z5, Z8, Z15
+	VPCMPW      $0x01, Z7, Z15, K1
+	VPADDW      Z14, Z8, K1, Z8
+	VPERMW      Z5, Z10, Z15
+	VPCMPW      $0x01, Z9, Z15, K1
+	VPADDW      Z14, Z10, K1, Z10
+	VPERMW      Z5, Z12, Z15
+	VPCMPW      $0x01, Z11, Z15, K1
+	VPADDW      Z14, Z12, K1, Z12
+	VPERMW      Z5, Z6, Z15
+	VPCMPW      $0x01, Z13, Z15, K1
+	VPADDW      Z14, Z6, K1, Z6
+	VPERMW      Z0, Z8, Z14
+	VPCMPW      $0x01, Z14, Z7, K1
+	VPADDW      Z8, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z10, Z7
+	VPCMPW      $0x01, Z7, Z9, K1
+	VPADDW      Z10, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z12, Z7
+	VPCMPW      $0x01, Z7, Z11, K1
+	VPADDW      Z12, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	VPERMW      Z0, Z6, Z7
+	VPCMPW      $0x01, Z7, Z13, K1
+	VPADDW      Z6, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x04, R10
+	JMP         group4
+
+done4:
 group1:
-	CMPQ         R9, $0x01
-	JLT          done1
-	VMOVUPS      (R8), Z14
-	VFNMADD213PS Z9, Z8, Z14
-	VCVTPS2DQ    Z14, Z14
-	VMOVUPS      64(R8), Z15
-	VFNMADD213PS Z9, Z8, Z15
-	VCVTPS2DQ    Z15, Z15
-	VPACKSSDW    Z15, Z14, Z14
-	VPERMQ       Z14, Z11, Z14
-	VPCMPW       $0x06, Z0, Z14, K1
-	VMOVDQU16.Z  Z1, K1, Z15
-	VPERMW       Z2, Z15, Z16
-	VPCMPW       $0x06, Z16, Z14, K1
-	VPADDW       Z3, Z15, K1, Z15
-	VPERMW       Z4, Z15, Z16
-	VPCMPW       $0x06, Z16, Z14, K1
-	VPADDW       Z5, Z15, K1, Z15
-	VPERMW       Z6, Z15, Z16
-	VPCMPW       $0x06, Z16, Z14, K1
-	VPADDW       Z7, Z15, K1, Z15
-	VPERMW       Z6, Z15, Z16
-	VPSUBW       Z14, Z16, Z16
-	VPCMPW       $0x02, Z13, Z14, K1
-	VPCMPUW      $0x06, Z10, Z16, K1, K1
-	VPADDW       Z15, Z12, K1, Z12
-	KMOVD        K1, R10
-	NOTL         R10
-	MOVL         R10, (BX)
-	MOVL         SI, 4(BX)
-	LEAQ         8(BX), R11
-	TESTL        R10, R10
-	CMOVQNE      R11, BX
-	ADDQ         $0x00200000, SI
-	ADDQ         $0x00000080, R8
-	SUBQ         $0x01, R9
-	JMP          group1
+	CMPQ        R10, $0x01
+	JLT         done1
+	VMOVUPS     wordStep0<>+0(SB), Z6
+	VMOVUPS     (AX), Z7
+	VPCMPW      $0x01, Z7, Z1, K1
+	VMOVDQU16.Z Z6, K1, Z6
+	VMOVUPS     wordStep1<>+0(SB), Z8
+	VPERMW      Z3, Z6, Z9
+	VPCMPW      $0x01, Z7, Z9, K1
+	VPADDW      Z8, Z6, K1, Z6
+	VMOVUPS     wordStep2<>+0(SB), Z8
+	VPERMW      Z4, Z6, Z9
+	VPCMPW      $0x01, Z7, Z9, K1
+	VPADDW      Z8, Z6, K1, Z6
+	VMOVUPS     wordStep3<>+0(SB), Z8
+	VPERMW      Z5, Z6, Z9
+	VPCMPW      $0x01, Z7, Z9, K1
+	VPADDW      Z8, Z6, K1, Z6
+	VPERMW      Z0, Z6, Z8
+	VPCMPW      $0x01, Z8, Z7, K1
+	VPADDW      Z6, Z2, K1, Z2
+	KMOVD       K1, R11
+	NOTL        R11
+	MOVL        R11, (DI)
+	MOVL        R9, 4(DI)
+	LEAQ        8(DI), R12
+	TESTL       R11, R11
+	CMOVQNE     R12, DI
+	ADDL        $0x00200000, R9
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x01, R10
+	JMP         group1
 
 done1:
-	VEXTRACTI64X4 $0x01, Z12, Y0
-	VPADDW        Y12, Y0, Y0
+	MOVL          (CX), R9
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPADDW        Y2, Y0, Y0
 	VPCMPEQW      Y0, Y0, Y1
 	VPMADDWD      Y1, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -498,184 +835,368 @@ done1:
 	VPADDD        X1, X0, X0
 	VPSHUFD       $0xb1, X0, X1
 	VPADDD        X1, X0, X0
-	VMOVD         X0, R8
-	SUBL          R8, 44(DX)
-	ANDQ          $0x0000ffff, SI
-	INCQ          SI
-	ADDQ          $0x00000030, DX
-	LEAQ          (AX)(CX*4), AX
-	DECQ          DI
+	VMOVD         X0, R10
+	NEGL          R10
+	ADDQ          R10, (BX)(R9*8)
+	ADDQ          $0x08, CX
+	DECQ          R8
 	JNZ           row
-	MOVQ          doubts+40(FP), AX
-	SUBQ          AX, BX
-	SHRQ          $0x03, BX
-	MOVQ          BX, ret+48(FP)
+	MOVQ          doubts+56(FP), AX
+	SUBQ          AX, DI
+	SHRQ          $0x03, DI
+	MOVQ          DI, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(dst *byte, dstStride int, src *byte, srcStride int, eights int)
-// Requires: AVX
+// func transposeAVX2(dst *byte, dstStride int, src *byte, srcStride int, sixteens int)
+// Requires: AVX, AVX2
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ dstStride+8(FP), CX
 	MOVQ src+16(FP), DX
 	MOVQ srcStride+24(FP), BX
-	MOVQ eights+32(FP), SI
+	MOVQ BX, SI
+	SHLQ $0x04, SI
+	MOVQ sixteens+32(FP), DI
 
-eight:
-	MOVQ           DX, DI
-	LEAQ           (DX)(BX*8), DX
-	MOVQ           DX, R8
-	LEAQ           (DX)(BX*8), DX
-	MOVQ           DX, R9
-	LEAQ           (DX)(BX*8), DX
-	MOVQ           DX, R10
-	LEAQ           (DX)(BX*8), DX
-	MOVQ           AX, R11
-	VBROADCASTF128 (DI), Y0
-	VINSERTF128    $0x01, (R9), Y0, Y0
-	VBROADCASTF128 (DI)(BX*4), Y1
-	VINSERTF128    $0x01, (R9)(BX*4), Y1, Y1
-	VBROADCASTF128 (R8), Y2
-	VINSERTF128    $0x01, (R10), Y2, Y2
-	VBROADCASTF128 (R8)(BX*4), Y3
-	VINSERTF128    $0x01, (R10)(BX*4), Y3, Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y5
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y3
-	VSHUFPS        $0x44, Y1, Y4, Y0
-	VMOVUPS        Y0, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y1, Y4, Y1
-	VMOVUPS        Y1, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0x44, Y3, Y5, Y2
-	VMOVUPS        Y2, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y3, Y5, Y3
-	VMOVUPS        Y3, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VBROADCASTF128 16(DI), Y0
-	VINSERTF128    $0x01, 16(R9), Y0, Y0
-	VBROADCASTF128 16(DI)(BX*4), Y1
-	VINSERTF128    $0x01, 16(R9)(BX*4), Y1, Y1
-	VBROADCASTF128 16(R8), Y2
-	VINSERTF128    $0x01, 16(R10), Y2, Y2
-	VBROADCASTF128 16(R8)(BX*4), Y3
-	VINSERTF128    $0x01, 16(R10)(BX*4), Y3, Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y5
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y3
-	VSHUFPS        $0x44, Y1, Y4, Y0
-	VMOVUPS        Y0, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y1, Y4, Y1
-	VMOVUPS        Y1, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0x44, Y3, Y5, Y2
-	VMOVUPS        Y2, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y3, Y5, Y3
-	VMOVUPS        Y3, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VBROADCASTF128 32(DI), Y0
-	VINSERTF128    $0x01, 32(R9), Y0, Y0
-	VBROADCASTF128 32(DI)(BX*4), Y1
-	VINSERTF128    $0x01, 32(R9)(BX*4), Y1, Y1
-	VBROADCASTF128 32(R8), Y2
-	VINSERTF128    $0x01, 32(R10), Y2, Y2
-	VBROADCASTF128 32(R8)(BX*4), Y3
-	VINSERTF128    $0x01, 32(R10)(BX*4), Y3, Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y5
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y3
-	VSHUFPS        $0x44, Y1, Y4, Y0
-	VMOVUPS        Y0, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y1, Y4, Y1
-	VMOVUPS        Y1, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0x44, Y3, Y5, Y2
-	VMOVUPS        Y2, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y3, Y5, Y3
-	VMOVUPS        Y3, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VBROADCASTF128 48(DI), Y0
-	VINSERTF128    $0x01, 48(R9), Y0, Y0
-	VBROADCASTF128 48(DI)(BX*4), Y1
-	VINSERTF128    $0x01, 48(R9)(BX*4), Y1, Y1
-	VBROADCASTF128 48(R8), Y2
-	VINSERTF128    $0x01, 48(R10), Y2, Y2
-	VBROADCASTF128 48(R8)(BX*4), Y3
-	VINSERTF128    $0x01, 48(R10)(BX*4), Y3, Y3
-	VUNPCKLPS      Y1, Y0, Y4
-	VUNPCKHPS      Y1, Y0, Y5
-	VUNPCKLPS      Y3, Y2, Y1
-	VUNPCKHPS      Y3, Y2, Y3
-	VSHUFPS        $0x44, Y1, Y4, Y0
-	VMOVUPS        Y0, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y1, Y4, Y1
-	VMOVUPS        Y1, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0x44, Y3, Y5, Y2
-	VMOVUPS        Y2, (R11)
-	LEAQ           (R11)(CX*4), R11
-	VSHUFPS        $0xee, Y3, Y5, Y3
-	VMOVUPS        Y3, (R11)
-	LEAQ           (R11)(CX*4), R11
+sixteen:
+	MOVQ           AX, R8
+	LEAQ           (DX), R9
+	VBROADCASTI128 (R9), Y0
+	VINSERTI128    $0x01, (R9)(SI*1), Y0, Y0
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y1
+	VINSERTI128    $0x01, (R9)(SI*1), Y1, Y1
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y2
+	VINSERTI128    $0x01, (R9)(SI*1), Y2, Y2
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y4
+	VINSERTI128    $0x01, (R9)(SI*1), Y4, Y4
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y5
+	VINSERTI128    $0x01, (R9)(SI*1), Y5, Y5
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y6
+	VINSERTI128    $0x01, (R9)(SI*1), Y6, Y6
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y7
+	VINSERTI128    $0x01, (R9)(SI*1), Y7, Y7
+	LEAQ           (R9)(BX*2), R9
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y2, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y7, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y4, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y5, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y6, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y8, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y0, (R8)
+	LEAQ           (R8)(CX*2), R8
+	LEAQ           16(DX), R9
+	VBROADCASTI128 (R9), Y0
+	VINSERTI128    $0x01, (R9)(SI*1), Y0, Y0
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y1
+	VINSERTI128    $0x01, (R9)(SI*1), Y1, Y1
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y2
+	VINSERTI128    $0x01, (R9)(SI*1), Y2, Y2
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y4
+	VINSERTI128    $0x01, (R9)(SI*1), Y4, Y4
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y5
+	VINSERTI128    $0x01, (R9)(SI*1), Y5, Y5
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y6
+	VINSERTI128    $0x01, (R9)(SI*1), Y6, Y6
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y7
+	VINSERTI128    $0x01, (R9)(SI*1), Y7, Y7
+	LEAQ           (R9)(BX*2), R9
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y2, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y7, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y4, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y5, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y6, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y8, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y0, (R8)
+	LEAQ           (R8)(CX*2), R8
+	LEAQ           32(DX), R9
+	VBROADCASTI128 (R9), Y0
+	VINSERTI128    $0x01, (R9)(SI*1), Y0, Y0
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y1
+	VINSERTI128    $0x01, (R9)(SI*1), Y1, Y1
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y2
+	VINSERTI128    $0x01, (R9)(SI*1), Y2, Y2
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y4
+	VINSERTI128    $0x01, (R9)(SI*1), Y4, Y4
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y5
+	VINSERTI128    $0x01, (R9)(SI*1), Y5, Y5
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y6
+	VINSERTI128    $0x01, (R9)(SI*1), Y6, Y6
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y7
+	VINSERTI128    $0x01, (R9)(SI*1), Y7, Y7
+	LEAQ           (R9)(BX*2), R9
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y2, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y7, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y4, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y5, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y6, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y8, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y0, (R8)
+	LEAQ           (R8)(CX*2), R8
+	LEAQ           48(DX), R9
+	VBROADCASTI128 (R9), Y0
+	VINSERTI128    $0x01, (R9)(SI*1), Y0, Y0
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y1
+	VINSERTI128    $0x01, (R9)(SI*1), Y1, Y1
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y2
+	VINSERTI128    $0x01, (R9)(SI*1), Y2, Y2
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y4
+	VINSERTI128    $0x01, (R9)(SI*1), Y4, Y4
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y5
+	VINSERTI128    $0x01, (R9)(SI*1), Y5, Y5
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y6
+	VINSERTI128    $0x01, (R9)(SI*1), Y6, Y6
+	LEAQ           (R9)(BX*2), R9
+	VBROADCASTI128 (R9), Y7
+	VINSERTI128    $0x01, (R9)(SI*1), Y7, Y7
+	LEAQ           (R9)(BX*2), R9
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVUPS        Y3, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y2, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y7, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y4, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y5, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y6, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y8, (R8)
+	LEAQ           (R8)(CX*2), R8
+	VMOVUPS        Y0, (R8)
+	LEAQ           (R8)(CX*2), R8
+	LEAQ           (DX)(SI*2), DX
 	ADDQ           $0x00000020, AX
-	DECQ           SI
-	JNZ            eight
+	DECQ           DI
+	JNZ            sixteen
 	VZEROUPPER
 	RET
 
-// func addAboveAVX2(sums *byte, thresholds *byte, stride int, candidates *byte, count int)
-// Requires: AVX, AVX2, CMOV, MMX+, POPCNT
-TEXT ·addAboveAVX2(SB), NOSPLIT, $0-40
-	MOVQ sums+0(FP), AX
-	MOVQ thresholds+8(FP), CX
-	MOVQ stride+16(FP), DX
-	MOVQ candidates+24(FP), BX
-	MOVQ count+32(FP), SI
+DATA narrowing<>+0(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+8(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+16(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+24(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+32(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+40(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+48(SB)/8, $0x3f7ffff03f7ffff0
+DATA narrowing<>+56(SB)/8, $0x3f7ffff03f7ffff0
+GLOBL narrowing<>(SB), RODATA|NOPTR, $64
 
-candidate:
-	LEAQ         128(BX), DI
-	CMPQ         SI, $0x08
-	CMOVQLE      BX, DI
-	MOVLQZX      8(DI), DI
-	IMULQ        DX, DI
-	MOVQ         DI, R8
-	SHLQ         $0x07, R8
-	PREFETCHT0   (AX)(DI*8)
-	PREFETCHT0   (CX)(R8*1)
-	PREFETCHT0   64(CX)(R8*1)
-	MOVLQZX      8(BX), DI
-	IMULQ        DX, DI
-	MOVQ         DI, R8
-	SHLQ         $0x07, R8
-	VPBROADCASTQ (BX), Y0
-	VMOVUPS      (CX)(R8*1), Y1
-	VPCMPGTQ     Y0, Y1, Y1
-	VMOVUPS      32(CX)(R8*1), Y2
-	VPCMPGTQ     Y0, Y2, Y2
-	VMOVUPS      64(CX)(R8*1), Y3
-	VPCMPGTQ     Y0, Y3, Y3
-	VMOVUPS      96(CX)(R8*1), Y4
-	VPCMPGTQ     Y0, Y4, Y0
-	VPACKSSDW    Y1, Y2, Y1
-	VPACKSSDW    Y3, Y0, Y0
-	VPACKSSDW    Y1, Y0, Y0
-	VPMOVMSKB    Y0, R8
-	POPCNTQ      R8, R8
-	SHRQ         $0x01, R8
-	ADDQ         R8, (AX)(DI*8)
-	ADDQ         $0x10, BX
-	DECQ         SI
-	JNZ          candidate
+DATA floor<>+0(SB)/8, $0x0e0000000e000000
+DATA floor<>+8(SB)/8, $0x0e0000000e000000
+DATA floor<>+16(SB)/8, $0x0e0000000e000000
+DATA floor<>+24(SB)/8, $0x0e0000000e000000
+DATA floor<>+32(SB)/8, $0x0e0000000e000000
+DATA floor<>+40(SB)/8, $0x0e0000000e000000
+DATA floor<>+48(SB)/8, $0x0e0000000e000000
+DATA floor<>+56(SB)/8, $0x0e0000000e000000
+GLOBL floor<>(SB), RODATA|NOPTR, $64
+
+// func siftAVX2(sums *byte, ladders *byte, pairs *byte, lower *byte, count int, widening float32, unsure *byte) int
+// Requires: AVX, AVX2, BMI2, CMOV, POPCNT, SSE
+TEXT ·siftAVX2(SB), NOSPLIT, $0-64
+	MOVQ         sums+0(FP), AX
+	MOVQ         ladders+8(FP), CX
+	MOVQ         pairs+16(FP), DX
+	MOVQ         lower+24(FP), BX
+	MOVQ         unsure+48(FP), SI
+	MOVSS        widening+40(FP), X0
+	VBROADCASTSS X0, Y0
+	XORQ         DI, DI
+	MOVQ         count+32(FP), R8
+
+pair:
+	MOVQ         (DX), R9
+	MOVL         R9, R10
+	MOVQ         R10, R11
+	SHLQ         $0x06, R11
+	VBROADCASTSS (BX), Y1
+	VMULPS       narrowing<>+0(SB), Y1, Y2
+	VMULPS       Y0, Y1, Y1
+	VADDPS       floor<>+0(SB), Y1, Y1
+	VMOVUPS      (CX)(R11*1), Y3
+	VMOVUPS      32(CX)(R11*1), Y4
+	VCMPPS       $0x0d, Y2, Y4, Y5
+	VCMPPS       $0x0d, Y2, Y3, Y2
+	VPACKSSDW    Y5, Y2, Y2
+	VCMPPS       $0x0e, Y1, Y4, Y4
+	VCMPPS       $0x0e, Y1, Y3, Y1
+	VPACKSSDW    Y4, Y1, Y1
+	VPACKSSWB    Y2, Y1, Y1
+	VPMOVMSKB    Y1, R12
+	RORXL        $0x08, R12, R13
+	ANDL         $0x007f00ff, R12
+	ANDL         $0x00ff00ff, R13
+	POPCNTQ      R12, R11
+	MOVQ         R9, (SI)
+	LEAQ         8(SI), R9
+	CMPL         R12, R13
+	CMOVQNE      R9, SI
+	CMOVQNE      DI, R11
+	ADDQ         R11, (AX)(R10*8)
+	ADDQ         $0x08, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          pair
+	MOVQ         unsure+48(FP), AX
+	SUBQ         AX, SI
+	SHRQ         $0x03, SI
+	MOVQ         SI, ret+56(FP)
 	VZEROUPPER
 	RET

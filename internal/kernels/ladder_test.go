@@ -7,114 +7,140 @@ import (
 	"testing"
 
 	"github.com/biogauge/biogauge/internal/benchmark"
-	"github.com/biogauge/biogauge/internal/guardpage"
 )
 
-func someLadder(rng *rand.Rand) Ladder {
-	l := Ladder{Scale: 0.5, Offset: 30_000.25, Window: []int32{0, 1, 3, MaxWindow}[rng.IntN(4)], Count: rng.Int32N(9)}
-	used, spread := rng.IntN(Rungs+1), []int{5, 2 * MaxLevel}[rng.IntN(2)]
-	for j := range l.Rungs {
-		if l.Rungs[j] = NoRung; j < used {
-			l.Rungs[j] = int16(rng.IntN(spread) - spread/2)
+// somePatch has numbers so round that no level depends on how the arithmetic rounds.
+var somePatch = Patch{Scale: 0.5, Offset: 30_000.25, Window: 0.5, Column: 64}
+
+// someLadder has rungs that may tie, and may lie past either end of the levels.
+func someLadder(rng *rand.Rand) (l Ladder) {
+	used, spread := rng.IntN(Rungs+1), []int{9, 140_000}[rng.IntN(2)]
+	for j := range l {
+		if l[j] = float32(math.Inf(-1)); j < used {
+			l[j] = float32(rng.IntN(spread))
 		}
 	}
-	if slices.Sort(l.Rungs[:]); rng.IntN(2) == 0 {
-		l.Rungs[Rungs] = int16(rng.IntN(spread) - spread/2)
+	if used > 0 && rng.IntN(9) == 0 {
+		l[0] = float32(math.Inf(1))
+	}
+	slices.Sort(l[:])
+	if slices.Reverse(l[:]); rng.IntN(2) == 0 {
+		l[Rungs] = float32(rng.IntN(spread))
 	}
 	return l
 }
 
-// someValue is often next to a rung, and sometimes past every level.
-func someValue(rng *rand.Rand, l *Ladder) float32 {
-	switch rung := l.Rungs[rng.IntN(Rungs+1)]; {
-	case rng.IntN(10) == 0:
-		return []float32{float32(math.Inf(1)), float32(math.NaN()), 1e30, 1e6, 0}[rng.IntN(5)]
-	case rung != NoRung && rng.IntN(2) == 0:
-		return max(0, 2*(30_000-float32(rung))+float32(rng.IntN(81)-40)/4)
-	}
-	return float32(rng.IntN(140_000))
+func levelOf(squared, window float32) float64 {
+	return min(max(math.RoundToEven(float64(somePatch.Offset-somePatch.Scale*squared+window)), NoLevel+1), math.MaxInt16)
 }
 
-func TestClimbCountsTheRungsUnderEachValue(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	for range 200 {
-		rows, columns := 1+rng.IntN(7), LadderRun*(1+rng.IntN(14))
-		stride := columns + rng.IntN(3)
-		ladders, values := make([]Ladder, rows), make([]float32, (rows-1)*stride+columns)
-		var want []Ladder
-		var wantDoubts []Doubt
-		for i := range ladders {
-			ladders[i] = someLadder(rng)
-			l, masks := ladders[i], make([]uint32, columns/LadderRun)
+// someLevel is often next to a rung, and sometimes at either end.
+func someLevel(rng *rand.Rand, l *Ladder) int16 {
+	switch rng.IntN(4) {
+	case 0:
+		return []int16{NoLevel, NoLevel + 1, math.MaxInt16}[rng.IntN(3)]
+	case 1:
+		return int16(rng.Int())
+	}
+	return int16(levelOf(l[rng.IntN(Rungs+1)], float32(rng.IntN(13)-4)))
+}
+
+func TestClimbCountsTheRungsBeyondEachLevel(t *testing.T) {
+	checkFenced(t, slices.Repeat([]int{1, 2, 3, 4, 5, 11, 12, 13, 17, 29}, 5), func(f fence, set *Set, rng *rand.Rand, runs int) any {
+		const rows = 7
+		columns, order := runs*LadderRun, rng.Perm(rows)[:1+rng.IntN(rows)]
+		ladders, sums := fencedFill(f, rows, func() Ladder { return someLadder(rng) }), fencedFill(f, rows, rng.Int64)
+		climbers, levels := fenced(f, make([]Climber, len(order))), fenced(f, make([]int16, len(order)*columns))
+		want, wantDoubts := slices.Clone(sums), []Doubt{{Mask: 1}}
+		for i, row := range order {
+			climbers[i] = Climber{int32(row), []float32{0, 1, 3.5, 1e6}[rng.IntN(4)]}
+			l, masks := &ladders[row], make([]uint32, runs)
 			for j := range columns {
-				values[i*stride+j] = someValue(rng, &l)
-				level := math.RoundToEven(float64(l.Offset - l.Scale*values[i*stride+j]))
-				under, doubtful := int32(0), level > float64(l.Rungs[Rungs])
-				for _, rung := range l.Rungs[:Rungs] {
-					gap := float64(rung) - level
-					if doubtful = doubtful || gap >= 0 && gap <= float64(l.Window); gap < 0 {
-						under++
+				levels[i*columns+j] = someLevel(rng, l)
+				level, beyond := float64(levels[i*columns+j]), int64(0)
+				doubtful := level >= levelOf(l[Rungs], 0)
+				for _, rung := range l[:Rungs] {
+					if level > levelOf(rung, climbers[i].Window+somePatch.Window) {
+						beyond++
+					} else if level >= levelOf(rung, 0) {
+						doubtful = true
 					}
 				}
 				if doubtful {
 					masks[j/LadderRun] |= 1 << (j % LadderRun)
 				} else {
-					l.Count += under
+					want[row] += beyond
 				}
 			}
-			want = append(want, l)
 			for run, mask := range masks {
 				if mask != 0 {
-					wantDoubts = append(wantDoubts, Doubt{mask, uint16(i), uint16(run * LadderRun)})
+					wantDoubts = append(wantDoubts, Doubt{mask, uint16(row), uint16(int(somePatch.Column) + run*LadderRun)})
 				}
 			}
 		}
-		for _, set := range All() {
-			got, room := guardpage.After(t, ladders), guardpage.After(t, make([]Doubt, rows*columns/LadderRun))
-			doubts := set.Climb(guardpage.After(t, values), stride, columns, got, room)
-			if !slices.Equal(got, want) || !slices.Equal(doubts, wantDoubts) {
-				t.Fatalf("%s: got %v and %v, want %v and %v", set.Name, got, doubts, want, wantDoubts)
-			}
+		room := fenced(f, make([]Doubt, 1+len(order)*runs))
+		room[0] = wantDoubts[0]
+		if doubts := set.Climb(room[:1], sums, ladders, climbers, levels, columns, &somePatch); !slices.Equal(sums, want) || !slices.Equal(doubts, wantDoubts) {
+			t.Errorf("%s: got %v and %v, want %v and %v", set.Name, sums, doubts, want, wantDoubts)
 		}
+		return sums
+	})
+}
+
+func TestAppendDoubts(t *testing.T) {
+	columns := make([]int32, 64)
+	for j := range columns {
+		columns[j] = int32(100 + j)
+	}
+	got := AppendDoubts([]Pair{{9, 9}}, []Doubt{{1<<31 | 1<<4 | 1, 3, 32}, {2, 5, 0}}, columns)
+	if want := []Pair{{9, 9}, {3, 132}, {5, 101}, {3, 136}, {3, 163}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestTranspose(t *testing.T) {
-	const rows, srcStride, dstStride = 24, 19, 27
-	src, want := make([]float32, (rows-1)*srcStride+TransposedColumns), make([]float32, (TransposedColumns-1)*dstStride+rows)
-	for at := range src {
-		if src[at] = float32(at + 1); at%srcStride < TransposedColumns {
-			want[at%srcStride*dstStride+at/srcStride] = src[at]
+	checkFenced(t, []int{32, 96}, func(f fence, set *Set, rng *rand.Rand, rows int) any {
+		srcStride, dstStride := LadderRun+3, rows+5
+		src := fencedFill(f, (rows-1)*srcStride+LadderRun, func() int16 { return int16(rng.Int()) })
+		dst := fenced(f, make([]int16, (LadderRun-1)*dstStride+rows))
+		want := slices.Clone(dst)
+		for at, value := range src {
+			if at%srcStride < LadderRun {
+				want[at%srcStride*dstStride+at/srcStride] = value
+			}
 		}
-	}
-	for _, set := range All() {
-		dst := guardpage.After(t, make([]float32, len(want)))
-		if set.Transpose(dst, dstStride, guardpage.After(t, src), srcStride, rows); !slices.Equal(dst, want) {
+		if set.Transpose(dst, dstStride, src, srcStride, rows); !slices.Equal(dst, want) {
 			t.Errorf("%s: got %v, want %v", set.Name, dst, want)
 		}
-	}
+		return dst
+	})
 }
 
-func TestAddAboveCountsTheGreaterKeys(t *testing.T) {
-	const rows, stride = 5, 3
-	checkFenced(t, []int{1, 8, 9, 100}, func(f fence, set *Set, rng *rand.Rand, size int) any {
-		key := func() uint64 { return Key(float32(rng.IntN(4)), rng.Int32N(4)) }
-		thresholds, sums := fenced(f, make([]Thresholds, (rows-1)*stride+1)), fenced(f, make([]int64, (rows-1)*stride+1))
-		for i := range thresholds {
-			keys := slices.Sorted(slices.Values(fill(rng.IntN(Rungs+1), key)))
-			slices.Reverse(keys)
-			copy(thresholds[i][:], keys)
-		}
-		candidates, want := fencedFill(f, size, func() Candidate { return Candidate{key(), rng.Int32N(rows)} }), make([]int64, len(sums))
-		for _, c := range candidates {
-			for _, threshold := range thresholds[c.Row*stride] {
-				if threshold > c.Key {
-					want[c.Row*stride]++
+func TestSiftCountsOnlyWhatItIsSureOf(t *testing.T) {
+	const rows, dims = 5, 56
+	checkFenced(t, []int{1, 9, 3000}, func(f fence, set *Set, rng *rand.Rand, size int) any {
+		ladders, sums := fencedFill(f, rows, func() Ladder { return someLadder(rng) }), fenced(f, make([]int64, rows))
+		pairs, lower, want := fenced(f, make([]Pair, size)), fenced(f, make([]float32, size)), make([]int64, rows)
+		var wantUnsure []Pair
+		for p := range pairs {
+			pairs[p] = Pair{rng.Int32N(rows), int32(p)}
+			l := &ladders[pairs[p].X]
+			// The rungs are whole numbers. A distance lies halfway between two, or as far to either side of one as may hide a tie.
+			rung := min(max(float64(l[rng.IntN(Rungs+1)]), 0), 40_000)
+			choice := rng.IntN(3)
+			lower[p] = float32([]float64{rung + 0.5, rung * (1 + 0x1p-21), rung*(1-LowerShortfall(dims)-0x1p-21) - 0x1p-100}[choice])
+			if choice > 0 && slices.Contains(l[:], float32(rung)) || l[Rungs] >= lower[p] {
+				wantUnsure = append(wantUnsure, pairs[p])
+				continue
+			}
+			for _, further := range l[:Rungs] {
+				if further > lower[p] {
+					want[pairs[p].X]++
 				}
 			}
 		}
-		if set.AddAbove(sums, thresholds, stride, candidates); !slices.Equal(sums, want) {
-			t.Errorf("%s: got %v, want %v", set.Name, sums, want)
+		if unsure := set.Sift(fenced(f, make([]Pair, size)), sums, ladders, pairs, lower, dims); !slices.Equal(sums, want) || !slices.Equal(unsure, wantUnsure) {
+			t.Errorf("%s: got %v and %v, want %v and %v", set.Name, sums, unsure, want, wantUnsure)
 		}
 		return sums
 	})
@@ -123,15 +149,15 @@ func TestAddAboveCountsTheGreaterKeys(t *testing.T) {
 func BenchmarkClimb(b *testing.B) {
 	const columns = 384
 	rng := rand.New(rand.NewPCG(1, 1))
-	ladders, values := make([]Ladder, TileRows), Aligned[float32](TileRows*columns)
-	for at := range values {
-		ladders[at/columns], values[at] = someLadder(rng), float32(rng.IntN(140_000))
+	ladders, climbers, levels := make([]Ladder, TileRows), make([]Climber, TileRows), Aligned[int16](TileRows*columns)
+	for at := range levels {
+		ladders[at/columns], climbers[at/columns].Row, levels[at] = someLadder(rng), int32(at/columns), int16(rng.Int())
 	}
-	doubts := make([]Doubt, len(values)/LadderRun)
+	sums, doubts := make([]int64, TileRows), make([]Doubt, 0, len(levels)/LadderRun)
 	for _, set := range All() {
 		b.Run(set.Name, func(b *testing.B) {
-			benchmark.Rate(b, len(values), "pairs", func() error {
-				set.Climb(values, columns, columns, ladders, doubts)
+			benchmark.Rate(b, len(levels), "pairs", func() error {
+				set.Climb(doubts, sums, ladders, climbers, levels, columns, &somePatch)
 				return nil
 			})
 		})

@@ -86,10 +86,11 @@ type Rows[T Word] struct {
 func NewRows[T Word](depth int) *Rows[T] { return &Rows[T]{Words: make([]T, TileRows*depth)} }
 
 // Aligned returns a zeroed slice that starts on a cache line, so that no vector load splits one.
-func Aligned[T Word](n int) []T {
+func Aligned[T Word | int16](n int) []T {
 	const line = 64
-	words := hugepage.Make[T](n + line/4)
-	skip := int(-uintptr(unsafe.Pointer(&words[0])) % line / 4)
+	size := int(unsafe.Sizeof(T(0)))
+	words := hugepage.Make[T](n + line/size)
+	skip := int(-uintptr(unsafe.Pointer(&words[0]))%line) / size
 	return words[skip : skip+n : skip+n]
 }
 

@@ -84,3 +84,42 @@ func total(values []float32) float32 {
 	}
 	return float32(sum)
 }
+
+func TestLevelsAreTheRoundedDistancesOfTheShorts(t *testing.T) {
+	checkFenced(t, []int{1, 2, 3, 50, 513}, func(f fence, set *Set, rng *rand.Rand, dims int) any {
+		const count = 70
+		stride := Stride(dims)
+		points, centre, radius := make([]float32, count*stride), make([]float32, stride), 0.0
+		for at := range points {
+			if at%stride < dims && at >= stride { // the first is the centre
+				points[at] = float32(rng.NormFloat64() / math.Sqrt(float64(dims)))
+				radius = max(radius, math.Sqrt(Squared(points[at/stride*stride:][:stride], centre)))
+			}
+		}
+		shorts := set.PackShorts(points, centre, dims, radius)
+		panels := shorts.Panels
+		panels.Words = fenced(f, panels.Words)
+		norms, units := fencedFill(f, panels.Len(), func() float32 { return float32(rng.IntN(80_000) - 40_000) }), fenced(f, make([]float32, panels.Len()))
+		copy(units, shorts.Units)
+		norms[1], norms[2] = float32(math.Inf(-1)), -1e20
+		const scale = 5000
+		rows, levels := &ShortRows{Words: fenced(f, make([]int32, TileRows*panels.Depth))}, fenced(f, make([]int16, TileRows*panels.Len()))
+		for i := range TileRows {
+			shorts.LoadRow(rows.Words[i:], i)
+			rows.Terms[0][i], rows.Terms[2][i] = float32(100*i), float32(scale*float64(shorts.Units[i])/shorts.Scale/shorts.Scale)
+		}
+		set.Levels(rows, panels, norms, units, levels)
+		for i := range TileRows {
+			for j := range count {
+				x, y := points[i*stride:][:stride], points[j*stride:][:stride]
+				xx, yy, xError, yError := Squared(x, centre), Squared(y, centre), math.Sqrt(shorts.Errors[i]), math.Sqrt(shorts.Errors[j])
+				want := min(max(float64(rows.Terms[0][i]+norms[j])+scale*(xx+yy-Squared(x, y))/2, math.MinInt16), math.MaxInt16)
+				bound := scale * (math.Sqrt(xx)*yError + math.Sqrt(yy)*xError + xError*yError)
+				if got := levels[i*panels.Len()+j]; math.Abs(float64(got)-want) > 0.52+bound || yError > 1.6e-5*math.Sqrt(yy*float64(dims)) {
+					t.Fatalf("%s, %d dimensions, row %d, column %d: got %d, want %v within %v", set.Name, dims, i, j, got, want, bound)
+				}
+			}
+		}
+		return levels
+	})
+}

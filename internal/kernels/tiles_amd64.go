@@ -9,7 +9,7 @@ func tileKernelsFor(level Level) tileKernels {
 	case AVX2:
 		return tileKernels{
 			Width: 16, LowerCost: 13,
-			filter: filterAVX2, distances: distancesAVX2, roots: rootsAVX2, gaussians: gaussiansAVX2,
+			filter: filterAVX2, distances: distancesAVX2, levels: levelsShortsAVX2, roots: rootsAVX2, gaussians: gaussiansAVX2,
 			shortSums: [2]shortSumKernel{rootsShortsAVX2, gaussiansShortsAVX2},
 			exact:     exactAVX2, softmin: softminAVX2, peak: peakAVX2,
 			filterBytes: filterHalvesAVX2, peakBytes: peakHalvesAVX2, byteForm: halfSums,
@@ -21,12 +21,12 @@ func tileKernelsFor(level Level) tileKernels {
 		wide.filter, wide.distances, wide.roots, wide.gaussians = filterAVX512, distancesAVX512, rootsAVX512, gaussiansAVX512
 		wide.exact, wide.softmin, wide.peak, wide.merge = exactAVX512, softminAVX512, peakAVX512, mergeAVX512
 		wide.filterBytes, wide.peakBytes, wide.lower = filterHalvesAVX512, peakHalvesAVX512, lowerAVX512
-		wide.shortSums = [2]shortSumKernel{} // it multiplies floats as quickly
+		wide.levels, wide.shortSums = levelsShortsAVX512, [2]shortSumKernel{} // it multiplies floats as quickly
 		return wide
 	case AVX512VNNI:
 		vnni := tileKernelsFor(AVX512)
 		vnni.filterBytes, vnni.peakBytes, vnni.byteForm, vnni.LowerCost = filterVNNI, peakVNNI, unsignedRows, 30
-		vnni.shortSums = [2]shortSumKernel{rootsShortsVNNI, gaussiansShortsVNNI}
+		vnni.levels, vnni.shortSums = levelsShortsVNNI, [2]shortSumKernel{rootsShortsVNNI, gaussiansShortsVNNI}
 		return vnni
 	default:
 		return portableTiles

@@ -8,7 +8,7 @@ func tileKernelsFor(level Level) tileKernels {
 	}
 	return tileKernels{
 		Width: 16, LowerCost: 2,
-		filter: filterNEON, distances: distancesNEON, roots: rootsNEON, gaussians: gaussiansNEON,
+		filter: filterNEON, distances: distancesNEON, levels: levelsShortsNEON, roots: rootsNEON, gaussians: gaussiansNEON,
 		exact: exactNEON, lower: lowerNEON, peak: peakNEON,
 	}
 }
@@ -29,6 +29,9 @@ func filterNEON(rows, panels *float32, depth, count int, rowTerms, bases, limits
 
 //go:noescape
 func distancesNEON(rows, panels *float32, depth, count int, rowTerms, norms, out *float32, stride int)
+
+//go:noescape
+func levelsShortsNEON(rows, panels *int32, depth, count int, rowTerms, norms, units *float32, out *int16, stride int)
 
 //go:noescape
 func rootsNEON(rows, panels *float32, depth, count int, rowTerms, norms, rowSums, columnSums *float32, hits *Hit) int

@@ -575,6 +575,286 @@ step:
 	BNE panel
 	RET
 
+TEXT ·levelsShortsNEON(SB), NOSPLIT, $0-72
+	MOVD rows+0(FP), R0
+	MOVD panels+8(FP), R1
+	MOVD depth+16(FP), R2
+	MOVD count+24(FP), R3
+	MOVD rowTerms+32(FP), R4
+	MOVD norms+40(FP), R5
+	MOVD units+48(FP), R6
+	MOVD out+56(FP), R7
+	MOVD stride+64(FP), R8
+panel:
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	VEOR V16.B16, V16.B16, V16.B16
+	VEOR V17.B16, V17.B16, V17.B16
+	VEOR V18.B16, V18.B16, V18.B16
+	VEOR V19.B16, V19.B16, V19.B16
+	VEOR V20.B16, V20.B16, V20.B16
+	VEOR V21.B16, V21.B16, V21.B16
+	VEOR V22.B16, V22.B16, V22.B16
+	VEOR V23.B16, V23.B16, V23.B16
+	VEOR V24.B16, V24.B16, V24.B16
+	VEOR V25.B16, V25.B16, V25.B16
+	VEOR V26.B16, V26.B16, V26.B16
+	VEOR V27.B16, V27.B16, V27.B16
+	VEOR V28.B16, V28.B16, V28.B16
+	VEOR V29.B16, V29.B16, V29.B16
+	VEOR V30.B16, V30.B16, V30.B16
+	VEOR V31.B16, V31.B16, V31.B16
+	MOVD R0, R10
+	MOVD R2, R11
+step:
+	FMOVQ.P 16(R10), F0
+	FMOVD.P 8(R10), F1
+	VLD2.P 32(R1), [V2.H8, V3.H8]
+	VLD2.P 32(R1), [V4.H8, V5.H8]
+	WORD $0x0f402048 // smlal.4s v8, v2, v0[0]
+	WORD $0x4f402049 // smlal2.4s v9, v2, v0[0]
+	WORD $0x0f40208a // smlal.4s v10, v4, v0[0]
+	WORD $0x4f40208b // smlal2.4s v11, v4, v0[0]
+	WORD $0x0f60204c // smlal.4s v12, v2, v0[2]
+	WORD $0x4f60204d // smlal2.4s v13, v2, v0[2]
+	WORD $0x0f60208e // smlal.4s v14, v4, v0[2]
+	WORD $0x4f60208f // smlal2.4s v15, v4, v0[2]
+	WORD $0x0f402850 // smlal.4s v16, v2, v0[4]
+	WORD $0x4f402851 // smlal2.4s v17, v2, v0[4]
+	WORD $0x0f402892 // smlal.4s v18, v4, v0[4]
+	WORD $0x4f402893 // smlal2.4s v19, v4, v0[4]
+	WORD $0x0f602854 // smlal.4s v20, v2, v0[6]
+	WORD $0x4f602855 // smlal2.4s v21, v2, v0[6]
+	WORD $0x0f602896 // smlal.4s v22, v4, v0[6]
+	WORD $0x4f602897 // smlal2.4s v23, v4, v0[6]
+	WORD $0x0f412058 // smlal.4s v24, v2, v1[0]
+	WORD $0x4f412059 // smlal2.4s v25, v2, v1[0]
+	WORD $0x0f41209a // smlal.4s v26, v4, v1[0]
+	WORD $0x4f41209b // smlal2.4s v27, v4, v1[0]
+	WORD $0x0f61205c // smlal.4s v28, v2, v1[2]
+	WORD $0x4f61205d // smlal2.4s v29, v2, v1[2]
+	WORD $0x0f61209e // smlal.4s v30, v4, v1[2]
+	WORD $0x4f61209f // smlal2.4s v31, v4, v1[2]
+	WORD $0x0f502068 // smlal.4s v8, v3, v0[1]
+	WORD $0x4f502069 // smlal2.4s v9, v3, v0[1]
+	WORD $0x0f5020aa // smlal.4s v10, v5, v0[1]
+	WORD $0x4f5020ab // smlal2.4s v11, v5, v0[1]
+	WORD $0x0f70206c // smlal.4s v12, v3, v0[3]
+	WORD $0x4f70206d // smlal2.4s v13, v3, v0[3]
+	WORD $0x0f7020ae // smlal.4s v14, v5, v0[3]
+	WORD $0x4f7020af // smlal2.4s v15, v5, v0[3]
+	WORD $0x0f502870 // smlal.4s v16, v3, v0[5]
+	WORD $0x4f502871 // smlal2.4s v17, v3, v0[5]
+	WORD $0x0f5028b2 // smlal.4s v18, v5, v0[5]
+	WORD $0x4f5028b3 // smlal2.4s v19, v5, v0[5]
+	WORD $0x0f702874 // smlal.4s v20, v3, v0[7]
+	WORD $0x4f702875 // smlal2.4s v21, v3, v0[7]
+	WORD $0x0f7028b6 // smlal.4s v22, v5, v0[7]
+	WORD $0x4f7028b7 // smlal2.4s v23, v5, v0[7]
+	WORD $0x0f512078 // smlal.4s v24, v3, v1[1]
+	WORD $0x4f512079 // smlal2.4s v25, v3, v1[1]
+	WORD $0x0f5120ba // smlal.4s v26, v5, v1[1]
+	WORD $0x4f5120bb // smlal2.4s v27, v5, v1[1]
+	WORD $0x0f71207c // smlal.4s v28, v3, v1[3]
+	WORD $0x4f71207d // smlal2.4s v29, v3, v1[3]
+	WORD $0x0f7120be // smlal.4s v30, v5, v1[3]
+	WORD $0x4f7120bf // smlal2.4s v31, v5, v1[3]
+	SUBS $1, R11, R11
+	BNE step
+	VLD1.P 64(R6), [V0.S4, V1.S4, V2.S4, V3.S4]
+	WORD $0x4e21d908 // scvtf.4s v8, v8
+	WORD $0x6e20dd08 // fmul.4s v8, v8, v0
+	WORD $0x4e21d929 // scvtf.4s v9, v9
+	WORD $0x6e21dd29 // fmul.4s v9, v9, v1
+	WORD $0x4e21d94a // scvtf.4s v10, v10
+	WORD $0x6e22dd4a // fmul.4s v10, v10, v2
+	WORD $0x4e21d96b // scvtf.4s v11, v11
+	WORD $0x6e23dd6b // fmul.4s v11, v11, v3
+	WORD $0x4e21d98c // scvtf.4s v12, v12
+	WORD $0x6e20dd8c // fmul.4s v12, v12, v0
+	WORD $0x4e21d9ad // scvtf.4s v13, v13
+	WORD $0x6e21ddad // fmul.4s v13, v13, v1
+	WORD $0x4e21d9ce // scvtf.4s v14, v14
+	WORD $0x6e22ddce // fmul.4s v14, v14, v2
+	WORD $0x4e21d9ef // scvtf.4s v15, v15
+	WORD $0x6e23ddef // fmul.4s v15, v15, v3
+	WORD $0x4e21da10 // scvtf.4s v16, v16
+	WORD $0x6e20de10 // fmul.4s v16, v16, v0
+	WORD $0x4e21da31 // scvtf.4s v17, v17
+	WORD $0x6e21de31 // fmul.4s v17, v17, v1
+	WORD $0x4e21da52 // scvtf.4s v18, v18
+	WORD $0x6e22de52 // fmul.4s v18, v18, v2
+	WORD $0x4e21da73 // scvtf.4s v19, v19
+	WORD $0x6e23de73 // fmul.4s v19, v19, v3
+	WORD $0x4e21da94 // scvtf.4s v20, v20
+	WORD $0x6e20de94 // fmul.4s v20, v20, v0
+	WORD $0x4e21dab5 // scvtf.4s v21, v21
+	WORD $0x6e21deb5 // fmul.4s v21, v21, v1
+	WORD $0x4e21dad6 // scvtf.4s v22, v22
+	WORD $0x6e22ded6 // fmul.4s v22, v22, v2
+	WORD $0x4e21daf7 // scvtf.4s v23, v23
+	WORD $0x6e23def7 // fmul.4s v23, v23, v3
+	WORD $0x4e21db18 // scvtf.4s v24, v24
+	WORD $0x6e20df18 // fmul.4s v24, v24, v0
+	WORD $0x4e21db39 // scvtf.4s v25, v25
+	WORD $0x6e21df39 // fmul.4s v25, v25, v1
+	WORD $0x4e21db5a // scvtf.4s v26, v26
+	WORD $0x6e22df5a // fmul.4s v26, v26, v2
+	WORD $0x4e21db7b // scvtf.4s v27, v27
+	WORD $0x6e23df7b // fmul.4s v27, v27, v3
+	WORD $0x4e21db9c // scvtf.4s v28, v28
+	WORD $0x6e20df9c // fmul.4s v28, v28, v0
+	WORD $0x4e21dbbd // scvtf.4s v29, v29
+	WORD $0x6e21dfbd // fmul.4s v29, v29, v1
+	WORD $0x4e21dbde // scvtf.4s v30, v30
+	WORD $0x6e22dfde // fmul.4s v30, v30, v2
+	WORD $0x4e21dbff // scvtf.4s v31, v31
+	WORD $0x6e23dfff // fmul.4s v31, v31, v3
+	VLD1.P 64(R5), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R7, R9
+	ADD $0, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $48, R4, R15
+	VLD1R (R15), [V5.S4]
+	WORD $0x4e24d406 // fadd.4s v6, v0, v4
+	WORD $0x4e25cd06 // fmla.4s v6, v8, v5
+	WORD $0x4e21a8c8 // fcvtns.4s v8, v6
+	WORD $0x4e24d426 // fadd.4s v6, v1, v4
+	WORD $0x4e25cd26 // fmla.4s v6, v9, v5
+	WORD $0x4e21a8c9 // fcvtns.4s v9, v6
+	WORD $0x4e24d446 // fadd.4s v6, v2, v4
+	WORD $0x4e25cd46 // fmla.4s v6, v10, v5
+	WORD $0x4e21a8ca // fcvtns.4s v10, v6
+	WORD $0x4e24d466 // fadd.4s v6, v3, v4
+	WORD $0x4e25cd66 // fmla.4s v6, v11, v5
+	WORD $0x4e21a8cb // fcvtns.4s v11, v6
+	WORD $0x0e614906 // sqxtn.4h v6, v8
+	WORD $0x4e614926 // sqxtn2.8h v6, v9
+	WORD $0x0e614947 // sqxtn.4h v7, v10
+	WORD $0x4e614967 // sqxtn2.8h v7, v11
+	VST1 [V6.H8, V7.H8], (R9)
+	ADD R8<<1, R9, R9
+	ADD $4, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $52, R4, R15
+	VLD1R (R15), [V5.S4]
+	WORD $0x4e24d406 // fadd.4s v6, v0, v4
+	WORD $0x4e25cd86 // fmla.4s v6, v12, v5
+	WORD $0x4e21a8cc // fcvtns.4s v12, v6
+	WORD $0x4e24d426 // fadd.4s v6, v1, v4
+	WORD $0x4e25cda6 // fmla.4s v6, v13, v5
+	WORD $0x4e21a8cd // fcvtns.4s v13, v6
+	WORD $0x4e24d446 // fadd.4s v6, v2, v4
+	WORD $0x4e25cdc6 // fmla.4s v6, v14, v5
+	WORD $0x4e21a8ce // fcvtns.4s v14, v6
+	WORD $0x4e24d466 // fadd.4s v6, v3, v4
+	WORD $0x4e25cde6 // fmla.4s v6, v15, v5
+	WORD $0x4e21a8cf // fcvtns.4s v15, v6
+	WORD $0x0e614986 // sqxtn.4h v6, v12
+	WORD $0x4e6149a6 // sqxtn2.8h v6, v13
+	WORD $0x0e6149c7 // sqxtn.4h v7, v14
+	WORD $0x4e6149e7 // sqxtn2.8h v7, v15
+	VST1 [V6.H8, V7.H8], (R9)
+	ADD R8<<1, R9, R9
+	ADD $8, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $56, R4, R15
+	VLD1R (R15), [V5.S4]
+	WORD $0x4e24d406 // fadd.4s v6, v0, v4
+	WORD $0x4e25ce06 // fmla.4s v6, v16, v5
+	WORD $0x4e21a8d0 // fcvtns.4s v16, v6
+	WORD $0x4e24d426 // fadd.4s v6, v1, v4
+	WORD $0x4e25ce26 // fmla.4s v6, v17, v5
+	WORD $0x4e21a8d1 // fcvtns.4s v17, v6
+	WORD $0x4e24d446 // fadd.4s v6, v2, v4
+	WORD $0x4e25ce46 // fmla.4s v6, v18, v5
+	WORD $0x4e21a8d2 // fcvtns.4s v18, v6
+	WORD $0x4e24d466 // fadd.4s v6, v3, v4
+	WORD $0x4e25ce66 // fmla.4s v6, v19, v5
+	WORD $0x4e21a8d3 // fcvtns.4s v19, v6
+	WORD $0x0e614a06 // sqxtn.4h v6, v16
+	WORD $0x4e614a26 // sqxtn2.8h v6, v17
+	WORD $0x0e614a47 // sqxtn.4h v7, v18
+	WORD $0x4e614a67 // sqxtn2.8h v7, v19
+	VST1 [V6.H8, V7.H8], (R9)
+	ADD R8<<1, R9, R9
+	ADD $12, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $60, R4, R15
+	VLD1R (R15), [V5.S4]
+	WORD $0x4e24d406 // fadd.4s v6, v0, v4
+	WORD $0x4e25ce86 // fmla.4s v6, v20, v5
+	WORD $0x4e21a8d4 // fcvtns.4s v20, v6
+	WORD $0x4e24d426 // fadd.4s v6, v1, v4
+	WORD $0x4e25cea6 // fmla.4s v6, v21, v5
+	WORD $0x4e21a8d5 // fcvtns.4s v21, v6
+	WORD $0x4e24d446 // fadd.4s v6, v2, v4
+	WORD $0x4e25cec6 // fmla.4s v6, v22, v5
+	WORD $0x4e21a8d6 // fcvtns.4s v22, v6
+	WORD $0x4e24d466 // fadd.4s v6, v3, v4
+	WORD $0x4e25cee6 // fmla.4s v6, v23, v5
+	WORD $0x4e21a8d7 // fcvtns.4s v23, v6
+	WORD $0x0e614a86 // sqxtn.4h v6, v20
+	WORD $0x4e614aa6 // sqxtn2.8h v6, v21
+	WORD $0x0e614ac7 // sqxtn.4h v7, v22
+	WORD $0x4e614ae7 // sqxtn2.8h v7, v23
+	VST1 [V6.H8, V7.H8], (R9)
+	ADD R8<<1, R9, R9
+	ADD $16, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $64, R4, R15
+	VLD1R (R15), [V5.S4]
+	WORD $0x4e24d406 // fadd.4s v6, v0, v4
+	WORD $0x4e25cf06 // fmla.4s v6, v24, v5
+	WORD $0x4e21a8d8 // fcvtns.4s v24, v6
+	WORD $0x4e24d426 // fadd.4s v6, v1, v4
+	WORD $0x4e25cf26 // fmla.4s v6, v25, v5
+	WORD $0x4e21a8d9 // fcvtns.4s v25, v6
+	WORD $0x4e24d446 // fadd.4s v6, v2, v4
+	WORD $0x4e25cf46 // fmla.4s v6, v26, v5
+	WORD $0x4e21a8da // fcvtns.4s v26, v6
+	WORD $0x4e24d466 // fadd.4s v6, v3, v4
+	WORD $0x4e25cf66 // fmla.4s v6, v27, v5
+	WORD $0x4e21a8db // fcvtns.4s v27, v6
+	WORD $0x0e614b06 // sqxtn.4h v6, v24
+	WORD $0x4e614b26 // sqxtn2.8h v6, v25
+	WORD $0x0e614b47 // sqxtn.4h v7, v26
+	WORD $0x4e614b67 // sqxtn2.8h v7, v27
+	VST1 [V6.H8, V7.H8], (R9)
+	ADD R8<<1, R9, R9
+	ADD $20, R4, R15
+	VLD1R (R15), [V4.S4]
+	ADD $68, R4, R15
+	VLD1R (R15), [V5.S4]
+	WORD $0x4e24d406 // fadd.4s v6, v0, v4
+	WORD $0x4e25cf86 // fmla.4s v6, v28, v5
+	WORD $0x4e21a8dc // fcvtns.4s v28, v6
+	WORD $0x4e24d426 // fadd.4s v6, v1, v4
+	WORD $0x4e25cfa6 // fmla.4s v6, v29, v5
+	WORD $0x4e21a8dd // fcvtns.4s v29, v6
+	WORD $0x4e24d446 // fadd.4s v6, v2, v4
+	WORD $0x4e25cfc6 // fmla.4s v6, v30, v5
+	WORD $0x4e21a8de // fcvtns.4s v30, v6
+	WORD $0x4e24d466 // fadd.4s v6, v3, v4
+	WORD $0x4e25cfe6 // fmla.4s v6, v31, v5
+	WORD $0x4e21a8df // fcvtns.4s v31, v6
+	WORD $0x0e614b86 // sqxtn.4h v6, v28
+	WORD $0x4e614ba6 // sqxtn2.8h v6, v29
+	WORD $0x0e614bc7 // sqxtn.4h v7, v30
+	WORD $0x4e614be7 // sqxtn2.8h v7, v31
+	VST1 [V6.H8, V7.H8], (R9)
+	ADD R8<<1, R9, R9
+	ADD $32, R7, R7
+	SUBS $1, R3, R3
+	BNE panel
+	RET
+
 TEXT ·rootsNEON(SB), NOSPLIT, $0-80
 	MOVD rows+0(FP), R0
 	MOVD panels+8(FP), R1

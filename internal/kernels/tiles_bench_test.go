@@ -135,3 +135,13 @@ func BenchmarkSoftmin(b *testing.B) {
 		return n, func() { set.Softmin(gaps, weights, 4) }
 	})
 }
+
+func BenchmarkLevelTile(b *testing.B) {
+	for _, set := range All() {
+		benchTiles(b, set, nil, 2, func(depth int) func() {
+			rows, panels := randomTile(set, benchColumns, depth, rand.Int32)
+			shortRows, terms, levels := &ShortRows{Words: rows.Words}, Aligned[float32](benchColumns), Aligned[int16](TileRows*benchColumns)
+			return func() { set.Levels(shortRows, panels, terms, terms, levels) }
+		})
+	}
+}

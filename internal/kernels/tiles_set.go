@@ -12,6 +12,7 @@ type tileKernels struct {
 	filter           filterKernel[float32]
 	filterBytes      filterKernel[int32]
 	distances        func(rows, panels *float32, depth, count int, rowTerms, norms, out *float32, stride int)
+	levels           func(rows, panels *int32, depth, count int, rowTerms, norms, units *float32, out *int16, stride int)
 	roots, gaussians sumKernel
 	shortSums        [2]shortSumKernel // by Function
 	exact            func(xs, ys *float32, stride int, pairs *Pair, count int, out *float64)

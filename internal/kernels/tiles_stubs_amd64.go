@@ -101,3 +101,12 @@ func rootsShortsVNNI(rows, panels *int32, depth, count int, rowTerms, norms, uni
 
 //go:noescape
 func gaussiansShortsVNNI(rows, panels *int32, depth, count int, rowTerms, norms, units, rowSums, columnSums *float32, hits *Hit) int
+
+//go:noescape
+func levelsShortsAVX2(rows, panels *int32, depth, count int, rowTerms, norms, units *float32, out *int16, stride int)
+
+//go:noescape
+func levelsShortsAVX512(rows, panels *int32, depth, count int, rowTerms, norms, units *float32, out *int16, stride int)
+
+//go:noescape
+func levelsShortsVNNI(rows, panels *int32, depth, count int, rowTerms, norms, units *float32, out *int16, stride int)

@@ -132,6 +132,55 @@ func distances() {
 	emit("RET")
 }
 
+// levels has its accumulators in V8 to V31, since a 16-bit lane can be taken from the lower registers only.
+func levels() {
+	const first = 8
+	function("levelsShorts", false, "rows", "panels", "depth", "count", "rowTerms", "norms", "units", "out", "stride")
+	repeat("panel", "R3", func() {
+		for a := range scratch {
+			emit("VEOR V%[1]d.B16, V%[1]d.B16, V%[1]d.B16", first+a)
+		}
+		emit("MOVD R0, R10")
+		emit("MOVD R2, R11")
+		repeat("step", "R11", func() {
+			emit("FMOVQ.P 16(R10), F0")
+			emit("FMOVD.P 8(R10), F1")
+			emit("VLD2.P 32(R1), [V2.H8, V3.H8]")
+			emit("VLD2.P 32(R1), [V4.H8, V5.H8]")
+			for half := range 2 {
+				for r := range tileRows {
+					for v := range vectors {
+						[]opcode{smlal, smlal2}[v%2].byShortLane(first+acc(r, v), 2+v&2+half, r/4, 2*(r%4)+half)
+					}
+				}
+			}
+		})
+		emit("VLD1.P 64(R6), %s", four(0))
+		for a := range scratch {
+			scvtf.two(first+a, first+a)
+			fmul.three(first+a, first+a, a%vectors)
+		}
+		emit("VLD1.P 64(R5), %s", four(0))
+		emit("MOVD R7, R9")
+		for r := range tileRows {
+			broadcast(4, "R4", r)
+			broadcast(5, "R4", 2*tileRows+r)
+			for v := range vectors {
+				fadd.three(6, v, 4)
+				fmla.three(6, first+acc(r, v), 5)
+				fcvtns.two(first+acc(r, v), 6)
+			}
+			for v := range vectors {
+				[]opcode{sqxtn, sqxtn2}[v%2].two(6+v/2, first+acc(r, v))
+			}
+			emit("VST1 [V6.H8, V7.H8], (R9)")
+			emit("ADD R8<<1, R9, R9")
+		}
+		emit("ADD $32, R7, R7")
+	})
+	emit("RET")
+}
+
 func sums(name string, apply func(x int)) {
 	function(name, true, "rows", "panels", "depth", "count", "rowTerms", "norms", "rowSums", "columnSums", "hits")
 	startHits("R8")

@@ -23,6 +23,7 @@ func main() {
 	filter(floats)
 	filter(bytes)
 	distances()
+	levels()
 	sums("roots", func(x int) { fsqrt.two(x, x) })
 	sums("gaussians", gaussian)
 	exact()
@@ -84,6 +85,12 @@ var (
 	faddpD   = opcode{"faddp", "2d", 0x6e60d400}
 	fcvtl    = opcode{"fcvtl", "2d", 0x0e617800}
 	fcvtl2   = opcode{"fcvtl2", "2d", 0x4e617800}
+	smlal    = opcode{"smlal", "4s", 0x0f402000}
+	smlal2   = opcode{"smlal2", "4s", 0x4f402000}
+	scvtf    = opcode{"scvtf", "4s", 0x4e21d800}
+	fcvtns   = opcode{"fcvtns", "4s", 0x4e21a800}
+	sqxtn    = opcode{"sqxtn", "4h", 0x0e614800}
+	sqxtn2   = opcode{"sqxtn2", "8h", 0x4e614800}
 )
 
 func (o opcode) two(d, n int) {
@@ -97,6 +104,11 @@ func (o opcode) three(d, n, m int) {
 // byLane adds n times one lane of m to d.
 func (o opcode) byLane(d, n, m, lane int) {
 	emit("WORD $%#08x // %s.%s v%d, v%d, v%d[%d]", o.bits|lane&1<<21|m<<16|lane>>1<<11|n<<5|d, o.name, o.lanes, d, n, m, lane)
+}
+
+// byShortLane is byLane for a 16-bit lane. m must be under 16.
+func (o opcode) byShortLane(d, n, m, lane int) {
+	emit("WORD $%#08x // %s.%s v%d, v%d, v%d[%d]", o.bits|lane&3<<20|m<<16|lane>>2<<11|n<<5|d, o.name, o.lanes, d, n, m, lane)
 }
 
 // four spells four registers in a row, for a load or a store.

@@ -11,7 +11,8 @@ func main() {
 	for _, set := range []isa{avx512, avx2} {
 		set.filter(set.floats())
 		set.distances()
-		for _, a := range []arithmetic{set.floats(), set.shorts()} {
+		set.levels(set.shorts())
+		for _, a := range []arithmetic{set.floats(), map[isa]arithmetic{avx512: shortsVNNI, avx2: set.shorts()}[set]} {
 			set.sums("roots", a, set.root)
 			set.sums("gaussians", a, set.gaussian)
 		}
@@ -25,6 +26,7 @@ func main() {
 	filterHalvesAVX2()
 	avx512.filter(vnni)
 	avx512.peak(vnni)
+	avx512.levels(shortsVNNI)
 	extents()
 	roundRows()
 	countBelow()

@@ -57,11 +57,10 @@ func (s isa) halves() arithmetic {
 	return arithmetic{"Halves" + s.name, build.VPADDD, build.VPMAXSD, multiplyAdd, integersReaching, true, false}
 }
 
-// shorts multiplies two 16-bit integers in each lane. At 512 bits that gains nothing without VNNI's one instruction.
+var shortsVNNI = arithmetic{name: "ShortsVNNI", multiplyAdd: build.VPDPWSSD, rounded: true}
+
+// shorts multiplies two 16-bit integers in each lane. At 512 bits that is no quicker than floats.
 func (s isa) shorts() arithmetic {
-	if s.masked() {
-		return arithmetic{name: "ShortsVNNI", multiplyAdd: build.VPDPWSSD, rounded: true}
-	}
 	multiplyAdd := func(ops ...operand.Op) {
 		products := s.vector()
 		build.VPMADDWD(ops[0], ops[1], products)
@@ -254,6 +253,33 @@ func (s isa) unround(row []reg.VecVirtual, terms, norms, units operand.Mem) {
 		build.VMULPS(units.Offset(v*s.bytes()), acc, acc)
 		build.VFMADD213PS(both, unit, acc)
 	}
+}
+
+func (s isa) levels(a arithmetic) {
+	build.TEXT("levels"+a.name, build.NOSPLIT, "func(rows, panels *byte, depth, count int, rowTerms, norms, units, out *byte, stride int)")
+	rowTerms, norms, units, out, stride := pointer("rowTerms"), pointer("norms"), pointer("units"), pointer("out"), param("stride")
+	s.sweep(a, func(int, int) reg.VecVirtual { return s.zero() }, func(t tile) {
+		line := operand.Mem{Base: copyOf(out.Base)}
+		for r, row := range t {
+			s.unround(row, rowTerms.Offset(4*r), norms, units)
+			for v := 0; v < len(row); v += 2 {
+				build.VCVTPS2DQ(row[v], row[v]) // what is out of range becomes the least integer
+				build.VCVTPS2DQ(row[v+1], row[v+1])
+				build.VPACKSSDW(row[v+1], row[v], row[v])
+				if s.masked() {
+					build.VPERMQ(row[v], s.load(quartersInOrder), row[v])
+				} else {
+					build.VPERMQ(operand.U8(0xd8), row[v], row[v])
+				}
+				build.VMOVUPS(row[v], line.Offset(v/2*s.bytes()))
+			}
+			build.LEAQ(line.Idx(stride, 2), line.Base)
+		}
+		advance(out, 2*s.width())
+		advance(norms, 4*s.width())
+		advance(units, 4*s.width())
+	})
+	finish()
 }
 
 // sums emits a kernel that adds up apply(d²) by row and by column. apply works in
