@@ -13,6 +13,8 @@ const (
 	// A patch of levels stays in a 512 KB cache while its rows and then its columns are counted.
 	// Both sides are whole runs of a ladder, and whole tiles of every kernel.
 	patchRows, patchColumns = 384, 384
+	// widePatch is the width of one whose columns are not counted, and which so is not kept.
+	widePatch = 3 * patchColumns
 	// The distances that matter to a pass have the levels from topLevel down to -topLevel.
 	topLevel = 32_000
 	// levelRounding covers every float32 rounding on the way to a level or a rung's, and the distances that tie as float32.
@@ -39,7 +41,7 @@ type ladderSide struct {
 	against    []int32
 	climbers   []kernels.Climber
 	terms      []float64         // each one's part of its levels
-	doubts     [][]kernels.Doubt // for each of a row's ladders
+	doubts     [][]kernels.Hit // for each of a row's ladders
 }
 
 // climb adds the columns, which are rows of block b, to the tallies of some rows of block a.
@@ -61,8 +63,12 @@ func (w *countWorker) climb(ctx context.Context, m meeting, rows, columns []int3
 	for first := 0; first < len(rows); first += patchRows {
 		climbers := p.rows.climbers[first:min(first+patchRows, len(rows))]
 		p.loadRows(m, first, len(climbers))
-		for start := 0; start < len(p.norms); start += patchColumns {
-			width := min(patchColumns, len(p.norms)-start)
+		for start, width := 0, 0; start < len(p.norms); start += width {
+			// A search's bounds fall fastest in its own block, and follow only between patches.
+			if width = patchColumns; start >= shared && m.a.block != m.b.block {
+				width = widePatch
+			}
+			width = min(width, len(p.norms)-start)
 			w.climbRows(climbers, panels, start, width, start < shared)
 			if start < shared {
 				w.climbColumns(p.columns.climbers[start:min(start+width, shared)], first, climbers, width)
@@ -78,7 +84,7 @@ func (w *countWorker) climb(ctx context.Context, m meeting, rows, columns []int3
 }
 
 func (p *ladderPass) allocate(dims int) {
-	p.levels, p.turned = kernels.Aligned[int16](patchRows*patchColumns), kernels.Aligned[int16](kernels.LadderRun*patchRows)
+	p.levels, p.turned = kernels.Aligned[int16](patchRows*patchColumns), kernels.Aligned[int16](kernels.TransposedColumns*patchRows)
 	for range patchRows / kernels.TileRows {
 		p.tiles = append(p.tiles, kernels.ShortRows{Words: make([]int32, kernels.TileRows*kernels.ShortDepth(dims))})
 	}
@@ -119,7 +125,7 @@ func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
 // loadColumns pads the columns with infinite distances, which no ladder counts.
 func (p *ladderPass) loadColumns(set *kernels.Set, shorts *kernels.Shorts, columns []int32) kernels.Panels[int32] {
-	padded := set.Padded(roundUp(len(columns), kernels.LadderRun))
+	padded := roundUp(len(columns), kernels.LadderRun)
 	p.norms, p.units = hugepage.Resize(p.norms, padded), hugepage.Resize(p.units, padded)
 	for j, column := range columns {
 		p.norms[j], p.units[j] = float32(p.columns.terms[j]), shorts.Units[column]
@@ -184,16 +190,16 @@ func (w *countWorker) climbColumns(columns []kernels.Climber, first int, rows []
 	for i := len(rows) * width; i < padded*width; i++ {
 		p.levels[i] = kernels.NoLevel
 	}
-	for j := 0; j < len(columns); j += kernels.LadderRun {
+	for j := 0; j < len(columns); j += kernels.TransposedColumns {
 		w.set.Transpose(p.turned, padded, p.levels[j:], width, padded)
-		p.columns.count(w.set, columns[j:min(j+kernels.LadderRun, len(columns))], p.turned, padded, patch)
+		p.columns.count(w.set, columns[j:min(j+kernels.TransposedColumns, len(columns))], p.turned, padded, patch)
 	}
 }
 
 func (side *ladderSide) count(set *kernels.Set, climbers []kernels.Climber, levels []int16, width int, patch *kernels.Patch) {
 	for at := range side.own.tally.ladders {
 		if at == len(side.doubts) {
-			side.doubts = append(side.doubts, make([]kernels.Doubt, 0, patchRows*patchColumns/kernels.LadderRun))
+			side.doubts = append(side.doubts, make([]kernels.Hit, 0, patchRows*widePatch/kernels.LadderRun))
 		}
 		l := &side.own.tally.ladders[at]
 		side.doubts[at] = set.Climb(side.doubts[at], l.sums, l.rungs, climbers, levels, width, patch)

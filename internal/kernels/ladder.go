@@ -8,7 +8,7 @@ import (
 
 // ladderKernels is the part of a Set that counts ranks. A kernel that is nil has only its portable version.
 type ladderKernels struct {
-	climb     func(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Doubt) int
+	climb     func(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Hit) int
 	transpose func(dst *int16, dstStride int, src *int16, srcStride, sixteens int)
 	sift      func(sums *int64, ladders *Ladder, pairs *Pair, lower *float32, count int, widening float32, unsure *Pair) int
 }
@@ -16,8 +16,10 @@ type ladderKernels struct {
 const (
 	// Rungs is the number of thresholds on a Ladder.
 	Rungs = 15
-	// LadderRun divides the number of levels in a row that Climb takes, and is the number of columns that Transpose does.
-	LadderRun = 32
+	// LadderRun divides the number of levels in a row that Climb takes.
+	LadderRun = 64
+	// TransposedColumns is the number of columns that Transpose turns into rows.
+	TransposedColumns = 32
 	// NoLevel lies under every rung, and is never in doubt.
 	NoLevel = math.MinInt16
 	// maxLadderColumns keeps the 16-bit counters of the vector kernels from overflowing.
@@ -37,21 +39,15 @@ type Patch struct {
 
 // Climber is a row of a patch. Before they were rounded, its levels were too high by at most its window, and never too low.
 type Climber struct {
-	Row    int32 // its ladder and its sum; under 2^16
+	Row    int32 // its ladder and its sum
 	Window float32
-}
-
-// Doubt marks levels of one row: bit b of Mask is column Column+b.
-type Doubt struct {
-	Mask        uint32
-	Row, Column uint16
 }
 
 // Climb adds to each climber's sum, for each of its levels, the number of rungs that are surely further. Its levels are the next
 // so many columns. A level that may lie on either side of a rung adds nothing, and is appended to doubts, which needs room for every run.
 // The rows are not checked.
-func (s *Set) Climb(doubts []Doubt, sums []int64, ladders []Ladder, climbers []Climber, levels []int16, columns int, patch *Patch) []Doubt {
-	if columns%LadderRun != 0 || columns > maxLadderColumns || int(patch.Column)+columns > math.MaxUint16 {
+func (s *Set) Climb(doubts []Hit, sums []int64, ladders []Ladder, climbers []Climber, levels []int16, columns int, patch *Patch) []Hit {
+	if columns%LadderRun != 0 || columns > maxLadderColumns {
 		panic("kernels: Climb was given a shape that it does not take")
 	}
 	levels, room := levels[:len(climbers)*columns], doubts[len(doubts):][:len(climbers)*columns/LadderRun]
@@ -67,14 +63,14 @@ func (s *Set) Climb(doubts []Doubt, sums []int64, ladders []Ladder, climbers []C
 		for first := 0; first < columns; first += LadderRun {
 			count, mask := climbRun(levels[i*columns+first:][:LadderRun], &low, &high)
 			if sums[climber.Row] += int64(count); mask != 0 {
-				doubts = append(doubts, Doubt{mask, uint16(climber.Row), uint16(int(patch.Column) + first)})
+				doubts = append(doubts, Hit{mask, climber.Row, patch.Column + int32(first)})
 			}
 		}
 	}
 	return doubts
 }
 
-func climbRun(levels []int16, low, high *[Rungs + 1]int32) (count int32, doubtful uint32) {
+func climbRun(levels []int16, low, high *[Rungs + 1]int32) (count int32, doubtful uint64) {
 	for j, short := range levels {
 		level, passed := int32(short), int32(0)
 		for step := int32(8); step > 0; step /= 2 {
@@ -90,15 +86,16 @@ func climbRun(levels []int16, low, high *[Rungs + 1]int32) (count int32, doubtfu
 }
 
 // AppendDoubts appends a row and columns[j] for each column j that a doubt marks in it. It overwrites the doubts.
-func AppendDoubts(pairs []Pair, doubts []Doubt, columns []int32) []Pair {
+func AppendDoubts(pairs []Pair, doubts []Hit, columns []int32) []Pair {
 	// Each round takes one pair from every doubt, since a loop over one doubt's few bits would be mispredicted.
 	for len(doubts) > 0 {
 		pairs = slices.Grow(pairs, len(doubts))[:len(pairs)+len(doubts)]
 		round, left := pairs[len(pairs)-len(doubts):], 0
-		for i, doubt := range doubts {
-			round[i] = Pair{int32(doubt.Row), columns[int(doubt.Column)+bits.TrailingZeros32(doubt.Mask)]}
-			doubt.Mask &= doubt.Mask - 1
-			if doubts[left] = doubt; doubt.Mask != 0 {
+		for i := range doubts {
+			mask, row, column := doubts[i].Mask, doubts[i].Row, doubts[i].Column
+			round[i] = Pair{row, columns[int(column)+bits.TrailingZeros64(mask|1<<63)]}
+			mask &= mask - 1
+			if doubts[left] = (Hit{mask, row, column}); mask != 0 {
 				left++
 			}
 		}
@@ -136,15 +133,15 @@ func (s *Set) Sift(unsure []Pair, sums []int64, ladders []Ladder, pairs []Pair, 
 	return unsure
 }
 
-// Transpose sets dst[j*dstStride+i] to src[i*srcStride+j], for the first LadderRun columns of so many rows, a positive multiple of that.
+// Transpose sets dst[j*dstStride+i] to src[i*srcStride+j], for the first TransposedColumns columns of so many rows, a positive multiple of 16.
 func (s *Set) Transpose(dst []int16, dstStride int, src []int16, srcStride, rows int) {
-	dst, src = dst[:(LadderRun-1)*dstStride+rows], src[:(rows-1)*srcStride+LadderRun]
+	dst, src = dst[:(TransposedColumns-1)*dstStride+rows], src[:(rows-1)*srcStride+TransposedColumns]
 	if s.transpose != nil {
 		s.transpose(&dst[0], dstStride, &src[0], srcStride, rows/16)
 		return
 	}
 	for i := range rows {
-		for j, value := range src[i*srcStride:][:LadderRun] {
+		for j, value := range src[i*srcStride:][:TransposedColumns] {
 			dst[j*dstStride+i] = value
 		}
 	}

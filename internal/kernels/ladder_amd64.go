@@ -14,10 +14,10 @@ func ladderKernelsFor(level Level) ladderKernels {
 }
 
 //go:noescape
-func climbAVX2(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Doubt) int
+func climbAVX2(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Hit) int
 
 //go:noescape
-func climbAVX512(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Doubt) int
+func climbAVX512(levels *int16, runs int, climbers *Climber, rows int, ladders *Ladder, sums *int64, patch *Patch, doubts *Hit) int
 
 //go:noescape
 func transposeAVX2(dst *int16, dstStride int, src *int16, srcStride, sixteens int)

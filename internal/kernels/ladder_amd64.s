@@ -107,147 +107,238 @@ GLOBL eighth<>(SB), RODATA|NOPTR, $64
 // func climbAVX2(levels *byte, runs int, climbers *byte, rows int, ladders *byte, sums *byte, patch *byte, doubts *byte) int
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·climbAVX2(SB), NOSPLIT, $0-72
-	MOVQ levels+0(FP), AX
-	MOVQ climbers+16(FP), CX
-	MOVQ ladders+32(FP), DX
-	MOVQ sums+40(FP), BX
-	MOVQ patch+48(FP), SI
-	MOVQ doubts+56(FP), DI
-	MOVQ rows+24(FP), R8
-
-row:
-	MOVL         (CX), R10
-	MOVL         12(SI), R9
-	SHLL         $0x10, R9
-	ORL          R10, R9
-	SHLQ         $0x06, R10
-	VBROADCASTSS 4(SI), Y0
-	VBROADCASTSS (SI), Y1
-	VFNMADD231PS (DX)(R10*1), Y1, Y0
+	MOVQ         levels+0(FP), AX
+	MOVQ         climbers+16(FP), CX
+	MOVQ         ladders+32(FP), DX
+	MOVQ         patch+48(FP), BX
+	MOVQ         doubts+56(FP), SI
+	MOVQ         rows+24(FP), DI
+	MOVL         (CX), R8
+	SHLQ         $0x06, R8
+	VBROADCASTSS 4(BX), Y0
+	VBROADCASTSS (BX), Y1
+	VFNMADD231PS (DX)(R8*1), Y1, Y0
 	VBROADCASTSS 4(CX), Y1
-	VBROADCASTSS 8(SI), Y2
+	VBROADCASTSS 8(BX), Y2
 	VADDPS       Y1, Y2, Y1
 	VADDPS       Y0, Y1, Y1
 	VMINPS       greatestLevel<>+0(SB), Y0, Y0
 	VCVTPS2DQ    Y0, Y0
 	VMINPS       greatestLevel<>+0(SB), Y1, Y1
 	VCVTPS2DQ    Y1, Y1
-	VBROADCASTSS 4(SI), Y2
-	VBROADCASTSS (SI), Y3
-	VFNMADD231PS 32(DX)(R10*1), Y3, Y2
+	VBROADCASTSS 4(BX), Y2
+	VBROADCASTSS (BX), Y3
+	VFNMADD231PS 32(DX)(R8*1), Y3, Y2
 	VBROADCASTSS 4(CX), Y3
-	VBROADCASTSS 8(SI), Y4
+	VBROADCASTSS 8(BX), Y4
 	VADDPS       Y3, Y4, Y3
 	VADDPS       Y2, Y3, Y3
 	VMINPS       greatestLevel<>+0(SB), Y2, Y2
 	VCVTPS2DQ    Y2, Y2
 	VMINPS       greatestLevel<>+0(SB), Y3, Y3
 	VCVTPS2DQ    Y3, Y3
-	VPACKSSDW    Y3, Y1, Y1
-	VPERMQ       $0xd8, Y1, Y1
-	VPMAXSW      leastRung<>+0(SB), Y1, Y1
-	VPSHUFB      evenThenOdd<>+0(SB), Y1, Y1
-	VPERMQ       $0x88, Y1, Y3
-	VPERMQ       $0xdd, Y1, Y1
 	VPACKSSDW    Y2, Y0, Y0
 	VPERMQ       $0xd8, Y0, Y0
 	VPMAXSW      leastRung<>+0(SB), Y0, Y0
 	VPSHUFB      evenThenOdd<>+0(SB), Y0, Y0
+	VPACKSSDW    Y3, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSW      leastRung<>+0(SB), Y1, Y1
+	VPSHUFB      evenThenOdd<>+0(SB), Y1, Y1
+	MOVQ         $0x0000004000000000, R8
+
+row:
+	MOVL         12(BX), R9
+	SHLQ         $0x20, R9
+	MOVL         (CX), R10
+	ORQ          R10, R9
 	VPERMQ       $0x88, Y0, Y2
-	VPERMQ       $0xdd, Y0, Y0
-	VPSHUFB      eighth<>+0(SB), Y0, Y4
-	VPMINSW      Y4, Y2, Y2
-	VPMINSW      Y4, Y0, Y0
-	VPSHUFB      fourth<>+0(SB), Y1, Y4
-	VPSRLDQ      $0x02, Y1, Y5
-	VPXOR        Y6, Y6, Y6
+	VPERMQ       $0xdd, Y0, Y3
+	VPERMQ       $0x88, Y1, Y4
+	VPERMQ       $0xdd, Y1, Y5
+	VPSHUFB      eighth<>+0(SB), Y3, Y0
+	VPMINSW      Y0, Y2, Y2
+	VPMINSW      Y0, Y3, Y3
+	VPSHUFB      fourth<>+0(SB), Y5, Y6
+	VPSRLDQ      $0x02, Y5, Y7
+	VPXOR        Y8, Y8, Y8
+	LEAQ         8(CX), R10
+	CMPQ         DI, $0x01
+	CMOVQEQ      CX, R10
+	MOVL         (R10), R11
+	SHLQ         $0x06, R11
+	VBROADCASTSS 4(BX), Y0
+	VBROADCASTSS (BX), Y1
+	VFNMADD231PS (DX)(R11*1), Y1, Y0
+	VBROADCASTSS 4(R10), Y1
+	VBROADCASTSS 8(BX), Y9
+	VADDPS       Y1, Y9, Y1
+	VADDPS       Y0, Y1, Y1
+	VMINPS       greatestLevel<>+0(SB), Y0, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMINPS       greatestLevel<>+0(SB), Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VBROADCASTSS 4(BX), Y10
+	VBROADCASTSS (BX), Y9
+	VFNMADD231PS 32(DX)(R11*1), Y9, Y10
+	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS 8(BX), Y11
+	VADDPS       Y9, Y11, Y9
+	VADDPS       Y10, Y9, Y9
+	VMINPS       greatestLevel<>+0(SB), Y10, Y10
+	VCVTPS2DQ    Y10, Y10
+	VMINPS       greatestLevel<>+0(SB), Y9, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPACKSSDW    Y10, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPMAXSW      leastRung<>+0(SB), Y0, Y0
+	VPSHUFB      evenThenOdd<>+0(SB), Y0, Y0
+	VPACKSSDW    Y9, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPMAXSW      leastRung<>+0(SB), Y1, Y1
+	VPSHUFB      evenThenOdd<>+0(SB), Y1, Y1
+	VMOVUPS      Y0, Y0
+	VMOVUPS      Y1, Y1
 	MOVQ         runs+8(FP), R10
 
 group1:
 	CMPQ      R10, $0x01
 	JLT       done1
-	VMOVUPS   (AX), Y7
-	VPCMPGTW  Y4, Y7, Y8
-	VPAND     step0<>+0(SB), Y8, Y8
-	VPOR      firstPlace<>+0(SB), Y8, Y8
-	VPSHUFB   Y8, Y5, Y9
-	VPCMPGTW  Y9, Y7, Y9
-	VPAND     step1<>+0(SB), Y9, Y9
-	VPOR      Y9, Y8, Y8
-	VPSHUFB   Y8, Y1, Y9
-	VPCMPGTW  Y9, Y7, Y9
-	VPAND     step2<>+0(SB), Y9, Y9
-	VPOR      Y9, Y8, Y8
-	VPSHUFB   Y8, Y3, Y9
-	VPCMPGTW  Y9, Y7, Y9
-	VPSHUFB   Y8, Y2, Y10
-	VPCMPGTW  Y7, Y10, Y10
-	VPSHUFB   Y8, Y0, Y11
-	VPCMPGTW  Y7, Y11, Y7
-	VPAND     Y9, Y7, Y7
-	VPOR      Y10, Y7, Y7
-	VPAND     lowBytes<>+0(SB), Y8, Y8
-	VPSUBW    Y9, Y8, Y8
-	VPAND     Y7, Y8, Y8
-	VPADDW    Y8, Y6, Y6
-	VMOVUPS   32(AX), Y8
-	VPCMPGTW  Y4, Y8, Y9
-	VPAND     step0<>+0(SB), Y9, Y9
-	VPOR      firstPlace<>+0(SB), Y9, Y9
-	VPSHUFB   Y9, Y5, Y10
-	VPCMPGTW  Y10, Y8, Y10
-	VPAND     step1<>+0(SB), Y10, Y10
-	VPOR      Y10, Y9, Y9
-	VPSHUFB   Y9, Y1, Y10
-	VPCMPGTW  Y10, Y8, Y10
-	VPAND     step2<>+0(SB), Y10, Y10
-	VPOR      Y10, Y9, Y9
-	VPSHUFB   Y9, Y3, Y10
-	VPCMPGTW  Y10, Y8, Y10
-	VPSHUFB   Y9, Y2, Y11
-	VPCMPGTW  Y8, Y11, Y11
-	VPSHUFB   Y9, Y0, Y12
-	VPCMPGTW  Y8, Y12, Y8
-	VPAND     Y10, Y8, Y8
-	VPOR      Y11, Y8, Y8
-	VPAND     lowBytes<>+0(SB), Y9, Y9
-	VPSUBW    Y10, Y9, Y9
-	VPAND     Y8, Y9, Y9
-	VPADDW    Y9, Y6, Y6
-	VPACKSSWB Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VPMOVMSKB Y7, R11
-	NOTL      R11
-	MOVL      R11, (DI)
-	MOVL      R9, 4(DI)
-	LEAQ      8(DI), R12
-	TESTL     R11, R11
-	CMOVQNE   R12, DI
-	ADDL      $0x00200000, R9
-	ADDQ      $0x00000040, AX
+	VMOVUPS   (AX), Y9
+	VPCMPGTW  Y6, Y9, Y10
+	VPAND     step0<>+0(SB), Y10, Y10
+	VPOR      firstPlace<>+0(SB), Y10, Y10
+	VPSHUFB   Y10, Y7, Y11
+	VPCMPGTW  Y11, Y9, Y11
+	VPAND     step1<>+0(SB), Y11, Y11
+	VPOR      Y11, Y10, Y10
+	VPSHUFB   Y10, Y5, Y11
+	VPCMPGTW  Y11, Y9, Y11
+	VPAND     step2<>+0(SB), Y11, Y11
+	VPOR      Y11, Y10, Y10
+	VPSHUFB   Y10, Y4, Y11
+	VPCMPGTW  Y11, Y9, Y11
+	VPSHUFB   Y10, Y2, Y12
+	VPCMPGTW  Y9, Y12, Y12
+	VPSHUFB   Y10, Y3, Y13
+	VPCMPGTW  Y9, Y13, Y9
+	VPAND     Y11, Y9, Y9
+	VPOR      Y12, Y9, Y9
+	VPAND     lowBytes<>+0(SB), Y10, Y10
+	VPSUBW    Y11, Y10, Y10
+	VPAND     Y9, Y10, Y10
+	VPADDW    Y10, Y8, Y8
+	VMOVUPS   32(AX), Y10
+	VPCMPGTW  Y6, Y10, Y11
+	VPAND     step0<>+0(SB), Y11, Y11
+	VPOR      firstPlace<>+0(SB), Y11, Y11
+	VPSHUFB   Y11, Y7, Y12
+	VPCMPGTW  Y12, Y10, Y12
+	VPAND     step1<>+0(SB), Y12, Y12
+	VPOR      Y12, Y11, Y11
+	VPSHUFB   Y11, Y5, Y12
+	VPCMPGTW  Y12, Y10, Y12
+	VPAND     step2<>+0(SB), Y12, Y12
+	VPOR      Y12, Y11, Y11
+	VPSHUFB   Y11, Y4, Y12
+	VPCMPGTW  Y12, Y10, Y12
+	VPSHUFB   Y11, Y2, Y13
+	VPCMPGTW  Y10, Y13, Y13
+	VPSHUFB   Y11, Y3, Y14
+	VPCMPGTW  Y10, Y14, Y10
+	VPAND     Y12, Y10, Y10
+	VPOR      Y13, Y10, Y10
+	VPAND     lowBytes<>+0(SB), Y11, Y11
+	VPSUBW    Y12, Y11, Y11
+	VPAND     Y10, Y11, Y11
+	VPADDW    Y11, Y8, Y8
+	VPACKSSWB Y10, Y9, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VPMOVMSKB Y9, R11
+	VMOVUPS   64(AX), Y9
+	VPCMPGTW  Y6, Y9, Y10
+	VPAND     step0<>+0(SB), Y10, Y10
+	VPOR      firstPlace<>+0(SB), Y10, Y10
+	VPSHUFB   Y10, Y7, Y11
+	VPCMPGTW  Y11, Y9, Y11
+	VPAND     step1<>+0(SB), Y11, Y11
+	VPOR      Y11, Y10, Y10
+	VPSHUFB   Y10, Y5, Y11
+	VPCMPGTW  Y11, Y9, Y11
+	VPAND     step2<>+0(SB), Y11, Y11
+	VPOR      Y11, Y10, Y10
+	VPSHUFB   Y10, Y4, Y11
+	VPCMPGTW  Y11, Y9, Y11
+	VPSHUFB   Y10, Y2, Y12
+	VPCMPGTW  Y9, Y12, Y12
+	VPSHUFB   Y10, Y3, Y13
+	VPCMPGTW  Y9, Y13, Y9
+	VPAND     Y11, Y9, Y9
+	VPOR      Y12, Y9, Y9
+	VPAND     lowBytes<>+0(SB), Y10, Y10
+	VPSUBW    Y11, Y10, Y10
+	VPAND     Y9, Y10, Y10
+	VPADDW    Y10, Y8, Y8
+	VMOVUPS   96(AX), Y10
+	VPCMPGTW  Y6, Y10, Y11
+	VPAND     step0<>+0(SB), Y11, Y11
+	VPOR      firstPlace<>+0(SB), Y11, Y11
+	VPSHUFB   Y11, Y7, Y12
+	VPCMPGTW  Y12, Y10, Y12
+	VPAND     step1<>+0(SB), Y12, Y12
+	VPOR      Y12, Y11, Y11
+	VPSHUFB   Y11, Y5, Y12
+	VPCMPGTW  Y12, Y10, Y12
+	VPAND     step2<>+0(SB), Y12, Y12
+	VPOR      Y12, Y11, Y11
+	VPSHUFB   Y11, Y4, Y12
+	VPCMPGTW  Y12, Y10, Y12
+	VPSHUFB   Y11, Y2, Y13
+	VPCMPGTW  Y10, Y13, Y13
+	VPSHUFB   Y11, Y3, Y14
+	VPCMPGTW  Y10, Y14, Y10
+	VPAND     Y12, Y10, Y10
+	VPOR      Y13, Y10, Y10
+	VPAND     lowBytes<>+0(SB), Y11, Y11
+	VPSUBW    Y12, Y11, Y11
+	VPAND     Y10, Y11, Y11
+	VPADDW    Y11, Y8, Y8
+	VPACKSSWB Y10, Y9, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VPMOVMSKB Y9, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	LEAQ      16(SI), R12
+	XORQ      $-1, R11
+	MOVQ      R11, (SI)
+	MOVQ      R9, 8(SI)
+	CMOVQNE   R12, SI
+	ADDQ      R8, R9
+	ADDQ      $0x00000080, AX
 	SUBQ      $0x01, R10
 	JMP       group1
 
 done1:
 	MOVL         (CX), R9
-	VPCMPEQW     Y6, Y6, Y0
-	VPMADDWD     Y0, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X0
-	VPADDD       X0, X6, X6
-	VPSHUFD      $0x4e, X6, X0
-	VPADDD       X0, X6, X6
-	VPSHUFD      $0xb1, X6, X0
-	VPADDD       X0, X6, X6
-	VMOVD        X6, R10
-	NEGL         R10
-	ADDQ         R10, (BX)(R9*8)
+	MOVQ         sums+40(FP), R10
+	VPCMPEQW     Y8, Y8, Y2
+	VPMADDWD     Y2, Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X2
+	VPADDD       X2, X8, X8
+	VPSHUFD      $0x4e, X8, X2
+	VPADDD       X2, X8, X8
+	VPSHUFD      $0xb1, X8, X2
+	VPADDD       X2, X8, X8
+	VMOVD        X8, R11
+	NEGL         R11
+	ADDQ         R11, (R10)(R9*8)
 	ADDQ         $0x08, CX
-	DECQ         R8
+	DECQ         DI
 	JNZ          row
 	MOVQ         doubts+56(FP), AX
-	SUBQ         AX, DI
-	SHRQ         $0x03, DI
-	MOVQ         DI, ret+64(FP)
+	SUBQ         AX, SI
+	SHRQ         $0x04, SI
+	MOVQ         SI, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -354,25 +445,19 @@ GLOBL lastEnd<>(SB), RODATA|NOPTR, $64
 // func climbAVX512(levels *byte, runs int, climbers *byte, rows int, ladders *byte, sums *byte, patch *byte, doubts *byte) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F, CMOV
 TEXT ·climbAVX512(SB), NOSPLIT, $0-72
-	MOVQ levels+0(FP), AX
-	MOVQ climbers+16(FP), CX
-	MOVQ ladders+32(FP), DX
-	MOVQ sums+40(FP), BX
-	MOVQ patch+48(FP), SI
-	MOVQ doubts+56(FP), DI
-	MOVQ rows+24(FP), R8
-
-row:
-	MOVL         (CX), R10
-	MOVL         12(SI), R9
-	SHLL         $0x10, R9
-	ORL          R10, R9
-	SHLQ         $0x06, R10
-	VBROADCASTSS 4(SI), Z0
-	VBROADCASTSS (SI), Z1
-	VFNMADD231PS (DX)(R10*1), Z1, Z0
+	MOVQ         levels+0(FP), AX
+	MOVQ         climbers+16(FP), CX
+	MOVQ         ladders+32(FP), DX
+	MOVQ         patch+48(FP), BX
+	MOVQ         doubts+56(FP), SI
+	MOVQ         rows+24(FP), DI
+	MOVL         (CX), R8
+	SHLQ         $0x06, R8
+	VBROADCASTSS 4(BX), Z0
+	VBROADCASTSS (BX), Z1
+	VFNMADD231PS (DX)(R8*1), Z1, Z0
 	VBROADCASTSS 4(CX), Z1
-	VBROADCASTSS 8(SI), Z3
+	VBROADCASTSS 8(BX), Z3
 	VADDPS       Z1, Z3, Z1
 	VADDPS       Z0, Z1, Z1
 	VMINPS       greatestLevel<>+0(SB), Z0, Z0
@@ -381,470 +466,422 @@ row:
 	VCVTPS2DQ    Z1, Z1
 	VPACKSSDW    Z0, Z1, Z0
 	VPMAXSW      leastRung<>+0(SB), Z0, Z0
+	MOVQ         $0x0000004000000000, R8
+
+row:
+	MOVL         12(BX), R9
+	SHLQ         $0x20, R9
+	MOVL         (CX), R10
+	ORQ          R10, R9
 	VMOVUPS      ahead0<>+0(SB), Z1
 	VPERMW       Z0, Z1, Z1
-	VMOVUPS      ahead1<>+0(SB), Z3
-	VPERMW       Z0, Z3, Z3
-	VMOVUPS      ahead2<>+0(SB), Z4
+	VMOVUPS      wordStep0<>+0(SB), Z3
+	VMOVUPS      ahead1<>+0(SB), Z4
 	VPERMW       Z0, Z4, Z4
-	VMOVUPS      ahead3<>+0(SB), Z5
-	VPERMW       Z0, Z5, Z5
-	VMOVUPS      lowEnds<>+0(SB), Z6
+	VMOVUPS      wordStep1<>+0(SB), Z5
+	VMOVUPS      ahead2<>+0(SB), Z6
 	VPERMW       Z0, Z6, Z6
-	VMOVUPS      lastEnd<>+0(SB), Z7
-	VPERMW       Z0, Z7, Z0
-	VPMINSW      Z6, Z0, Z0
+	VMOVUPS      wordStep2<>+0(SB), Z7
+	VMOVUPS      ahead3<>+0(SB), Z8
+	VPERMW       Z0, Z8, Z8
+	VMOVUPS      wordStep3<>+0(SB), Z9
+	VMOVUPS      lowEnds<>+0(SB), Z10
+	VPERMW       Z0, Z10, Z10
+	VMOVUPS      lastEnd<>+0(SB), Z11
+	VPERMW       Z0, Z11, Z0
+	VPMINSW      Z10, Z0, Z10
 	VPXORD       Z2, Z2, Z2
+	LEAQ         8(CX), R10
+	CMPQ         DI, $0x01
+	CMOVQEQ      CX, R10
+	MOVL         (R10), R11
+	SHLQ         $0x06, R11
+	VBROADCASTSS 4(BX), Z0
+	VBROADCASTSS (BX), Z11
+	VFNMADD231PS (DX)(R11*1), Z11, Z0
+	VBROADCASTSS 4(R10), Z11
+	VBROADCASTSS 8(BX), Z12
+	VADDPS       Z11, Z12, Z11
+	VADDPS       Z0, Z11, Z11
+	VMINPS       greatestLevel<>+0(SB), Z0, Z0
+	VCVTPS2DQ    Z0, Z0
+	VMINPS       greatestLevel<>+0(SB), Z11, Z11
+	VCVTPS2DQ    Z11, Z11
+	VPACKSSDW    Z0, Z11, Z0
+	VPMAXSW      leastRung<>+0(SB), Z0, Z0
+	VMOVUPS      Z0, Z0
 	MOVQ         runs+8(FP), R10
 
-group12:
-	CMPQ        R10, $0x0c
-	JLT         done12
-	VMOVUPS     wordStep0<>+0(SB), Z6
-	VMOVUPS     (AX), Z7
-	VPCMPW      $0x01, Z7, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z8
-	VMOVUPS     64(AX), Z9
-	VPCMPW      $0x01, Z9, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z10
-	VMOVUPS     128(AX), Z11
-	VPCMPW      $0x01, Z11, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z12
-	VMOVUPS     192(AX), Z13
-	VPCMPW      $0x01, Z13, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z14
-	VMOVUPS     256(AX), Z15
-	VPCMPW      $0x01, Z15, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z16
-	VMOVUPS     320(AX), Z17
-	VPCMPW      $0x01, Z17, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z18
-	VMOVUPS     384(AX), Z19
-	VPCMPW      $0x01, Z19, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z20
-	VMOVUPS     448(AX), Z21
-	VPCMPW      $0x01, Z21, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z22
-	VMOVUPS     512(AX), Z23
-	VPCMPW      $0x01, Z23, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z24
-	VMOVUPS     576(AX), Z25
-	VPCMPW      $0x01, Z25, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z26
-	VMOVUPS     640(AX), Z27
-	VPCMPW      $0x01, Z27, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z28
-	VMOVUPS     704(AX), Z29
-	VPCMPW      $0x01, Z29, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z6
-	VMOVUPS     wordStep1<>+0(SB), Z30
-	VPERMW      Z3, Z8, Z31
-	VPCMPW      $0x01, Z7, Z31, K1
-	VPADDW      Z30, Z8, K1, Z8
-	VPERMW      Z3, Z10, Z31
-	VPCMPW      $0x01, Z9, Z31, K1
-	VPADDW      Z30, Z10, K1, Z10
-	VPERMW      Z3, Z12, Z31
-	VPCMPW      $0x01, Z11, Z31, K1
-	VPADDW      Z30, Z12, K1, Z12
-	VPERMW      Z3, Z14, Z31
-	VPCMPW      $0x01, Z13, Z31, K1
-	VPADDW      Z30, Z14, K1, Z14
-	VPERMW      Z3, Z16, Z31
-	VPCMPW      $0x01, Z15, Z31, K1
-	VPADDW      Z30, Z16, K1, Z16
-	VPERMW      Z3, Z18, Z31
-	VPCMPW      $0x01, Z17, Z31, K1
-	VPADDW      Z30, Z18, K1, Z18
-	VPERMW      Z3, Z20, Z31
-	VPCMPW      $0x01, Z19, Z31, K1
-	VPADDW      Z30, Z20, K1, Z20
-	VPERMW      Z3, Z22, Z31
-	VPCMPW      $0x01, Z21, Z31, K1
-	VPADDW      Z30, Z22, K1, Z22
-	VPERMW      Z3, Z24, Z31
-	VPCMPW      $0x01, Z23, Z31, K1
-	VPADDW      Z30, Z24, K1, Z24
-	VPERMW      Z3, Z26, Z31
-	VPCMPW      $0x01, Z25, Z31, K1
-	VPADDW      Z30, Z26, K1, Z26
-	VPERMW      Z3, Z28, Z31
-	VPCMPW      $0x01, Z27, Z31, K1
-	VPADDW      Z30, Z28, K1, Z28
-	VPERMW      Z3, Z6, Z31
-	VPCMPW      $0x01, Z29, Z31, K1
-	VPADDW      Z30, Z6, K1, Z6
-	VMOVUPS     wordStep2<>+0(SB), Z30
-	VPERMW      Z4, Z8, Z31
-	VPCMPW      $0x01, Z7, Z31, K1
-	VPADDW      Z30, Z8, K1, Z8
-	VPERMW      Z4, Z10, Z31
-	VPCMPW      $0x01, Z9, Z31, K1
-	VPADDW      Z30, Z10, K1, Z10
-	VPERMW      Z4, Z12, Z31
-	VPCMPW      $0x01, Z11, Z31, K1
-	VPADDW      Z30, Z12, K1, Z12
-	VPERMW      Z4, Z14, Z31
-	VPCMPW      $0x01, Z13, Z31, K1
-	VPADDW      Z30, Z14, K1, Z14
-	VPERMW      Z4, Z16, Z31
-	VPCMPW      $0x01, Z15, Z31, K1
-	VPADDW      Z30, Z16, K1, Z16
-	VPERMW      Z4, Z18, Z31
-	VPCMPW      $0x01, Z17, Z31, K1
-	VPADDW      Z30, Z18, K1, Z18
-	VPERMW      Z4, Z20, Z31
-	VPCMPW      $0x01, Z19, Z31, K1
-	VPADDW      Z30, Z20, K1, Z20
-	VPERMW      Z4, Z22, Z31
-	VPCMPW      $0x01, Z21, Z31, K1
-	VPADDW      Z30, Z22, K1, Z22
-	VPERMW      Z4, Z24, Z31
-	VPCMPW      $0x01, Z23, Z31, K1
-	VPADDW      Z30, Z24, K1, Z24
-	VPERMW      Z4, Z26, Z31
-	VPCMPW      $0x01, Z25, Z31, K1
-	VPADDW      Z30, Z26, K1, Z26
-	VPERMW      Z4, Z28, Z31
-	VPCMPW      $0x01, Z27, Z31, K1
-	VPADDW      Z30, Z28, K1, Z28
-	VPERMW      Z4, Z6, Z31
-	VPCMPW      $0x01, Z29, Z31, K1
-	VPADDW      Z30, Z6, K1, Z6
-	VMOVUPS     wordStep3<>+0(SB), Z30
-	VPERMW      Z5, Z8, Z31
-	VPCMPW      $0x01, Z7, Z31, K1
-	VPADDW      Z30, Z8, K1, Z8
-	VPERMW      Z5, Z10, Z31
-	VPCMPW      $0x01, Z9, Z31, K1
-	VPADDW      Z30, Z10, K1, Z10
-	VPERMW      Z5, Z12, Z31
-	VPCMPW      $0x01, Z11, Z31, K1
-	VPADDW      Z30, Z12, K1, Z12
-	VPERMW      Z5, Z14, Z31
-	VPCMPW      $0x01, Z13, Z31, K1
-	VPADDW      Z30, Z14, K1, Z14
-	VPERMW      Z5, Z16, Z31
-	VPCMPW      $0x01, Z15, Z31, K1
-	VPADDW      Z30, Z16, K1, Z16
-	VPERMW      Z5, Z18, Z31
-	VPCMPW      $0x01, Z17, Z31, K1
-	VPADDW      Z30, Z18, K1, Z18
-	VPERMW      Z5, Z20, Z31
-	VPCMPW      $0x01, Z19, Z31, K1
-	VPADDW      Z30, Z20, K1, Z20
-	VPERMW      Z5, Z22, Z31
-	VPCMPW      $0x01, Z21, Z31, K1
-	VPADDW      Z30, Z22, K1, Z22
-	VPERMW      Z5, Z24, Z31
-	VPCMPW      $0x01, Z23, Z31, K1
-	VPADDW      Z30, Z24, K1, Z24
-	VPERMW      Z5, Z26, Z31
-	VPCMPW      $0x01, Z25, Z31, K1
-	VPADDW      Z30, Z26, K1, Z26
-	VPERMW      Z5, Z28, Z31
-	VPCMPW      $0x01, Z27, Z31, K1
-	VPADDW      Z30, Z28, K1, Z28
-	VPERMW      Z5, Z6, Z31
-	VPCMPW      $0x01, Z29, Z31, K1
-	VPADDW      Z30, Z6, K1, Z6
-	VPERMW      Z0, Z8, Z30
-	VPCMPW      $0x01, Z30, Z7, K1
-	VPADDW      Z8, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z10, Z7
-	VPCMPW      $0x01, Z7, Z9, K1
-	VPADDW      Z10, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z12, Z7
-	VPCMPW      $0x01, Z7, Z11, K1
-	VPADDW      Z12, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z14, Z7
-	VPCMPW      $0x01, Z7, Z13, K1
-	VPADDW      Z14, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z16, Z7
-	VPCMPW      $0x01, Z7, Z15, K1
-	VPADDW      Z16, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z18, Z7
-	VPCMPW      $0x01, Z7, Z17, K1
-	VPADDW      Z18, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z20, Z7
-	VPCMPW      $0x01, Z7, Z19, K1
-	VPADDW      Z20, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z22, Z7
-	VPCMPW      $0x01, Z7, Z21, K1
-	VPADDW      Z22, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z24, Z7
-	VPCMPW      $0x01, Z7, Z23, K1
-	VPADDW      Z24, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z26, Z7
-	VPCMPW      $0x01, Z7, Z25, K1
-	VPADDW      Z26, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z28, Z7
-	VPCMPW      $0x01, Z7, Z27, K1
-	VPADDW      Z28, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z6, Z7
-	VPCMPW      $0x01, Z7, Z29, K1
-	VPADDW      Z6, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
+group6:
+	CMPQ        R10, $0x06
+	JLT         done6
+	VPCMPW      $0x01, (AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z11
+	VPCMPW      $0x01, 64(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z12
+	VPCMPW      $0x01, 128(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z13
+	VPCMPW      $0x01, 192(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z14
+	VPCMPW      $0x01, 256(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z15
+	VPCMPW      $0x01, 320(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z16
+	VPCMPW      $0x01, 384(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z17
+	VPCMPW      $0x01, 448(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z18
+	VPCMPW      $0x01, 512(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z19
+	VPCMPW      $0x01, 576(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z20
+	VPCMPW      $0x01, 640(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z21
+	VPCMPW      $0x01, 704(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z22
+	VPERMW      Z4, Z11, Z23
+	VPCMPW      $0x01, (AX), Z23, K1
+	VPADDW      Z5, Z11, K1, Z11
+	VPERMW      Z4, Z12, Z23
+	VPCMPW      $0x01, 64(AX), Z23, K1
+	VPADDW      Z5, Z12, K1, Z12
+	VPERMW      Z4, Z13, Z23
+	VPCMPW      $0x01, 128(AX), Z23, K1
+	VPADDW      Z5, Z13, K1, Z13
+	VPERMW      Z4, Z14, Z23
+	VPCMPW      $0x01, 192(AX), Z23, K1
+	VPADDW      Z5, Z14, K1, Z14
+	VPERMW      Z4, Z15, Z23
+	VPCMPW      $0x01, 256(AX), Z23, K1
+	VPADDW      Z5, Z15, K1, Z15
+	VPERMW      Z4, Z16, Z23
+	VPCMPW      $0x01, 320(AX), Z23, K1
+	VPADDW      Z5, Z16, K1, Z16
+	VPERMW      Z4, Z17, Z23
+	VPCMPW      $0x01, 384(AX), Z23, K1
+	VPADDW      Z5, Z17, K1, Z17
+	VPERMW      Z4, Z18, Z23
+	VPCMPW      $0x01, 448(AX), Z23, K1
+	VPADDW      Z5, Z18, K1, Z18
+	VPERMW      Z4, Z19, Z23
+	VPCMPW      $0x01, 512(AX), Z23, K1
+	VPADDW      Z5, Z19, K1, Z19
+	VPERMW      Z4, Z20, Z23
+	VPCMPW      $0x01, 576(AX), Z23, K1
+	VPADDW      Z5, Z20, K1, Z20
+	VPERMW      Z4, Z21, Z23
+	VPCMPW      $0x01, 640(AX), Z23, K1
+	VPADDW      Z5, Z21, K1, Z21
+	VPERMW      Z4, Z22, Z23
+	VPCMPW      $0x01, 704(AX), Z23, K1
+	VPADDW      Z5, Z22, K1, Z22
+	VPERMW      Z6, Z11, Z23
+	VPCMPW      $0x01, (AX), Z23, K1
+	VPADDW      Z7, Z11, K1, Z11
+	VPERMW      Z6, Z12, Z23
+	VPCMPW      $0x01, 64(AX), Z23, K1
+	VPADDW      Z7, Z12, K1, Z12
+	VPERMW      Z6, Z13, Z23
+	VPCMPW      $0x01, 128(AX), Z23, K1
+	VPADDW      Z7, Z13, K1, Z13
+	VPERMW      Z6, Z14, Z23
+	VPCMPW      $0x01, 192(AX), Z23, K1
+	VPADDW      Z7, Z14, K1, Z14
+	VPERMW      Z6, Z15, Z23
+	VPCMPW      $0x01, 256(AX), Z23, K1
+	VPADDW      Z7, Z15, K1, Z15
+	VPERMW      Z6, Z16, Z23
+	VPCMPW      $0x01, 320(AX), Z23, K1
+	VPADDW      Z7, Z16, K1, Z16
+	VPERMW      Z6, Z17, Z23
+	VPCMPW      $0x01, 384(AX), Z23, K1
+	VPADDW      Z7, Z17, K1, Z17
+	VPERMW      Z6, Z18, Z23
+	VPCMPW      $0x01, 448(AX), Z23, K1
+	VPADDW      Z7, Z18, K1, Z18
+	VPERMW      Z6, Z19, Z23
+	VPCMPW      $0x01, 512(AX), Z23, K1
+	VPADDW      Z7, Z19, K1, Z19
+	VPERMW      Z6, Z20, Z23
+	VPCMPW      $0x01, 576(AX), Z23, K1
+	VPADDW      Z7, Z20, K1, Z20
+	VPERMW      Z6, Z21, Z23
+	VPCMPW      $0x01, 640(AX), Z23, K1
+	VPADDW      Z7, Z21, K1, Z21
+	VPERMW      Z6, Z22, Z23
+	VPCMPW      $0x01, 704(AX), Z23, K1
+	VPADDW      Z7, Z22, K1, Z22
+	VPERMW      Z8, Z11, Z23
+	VPCMPW      $0x01, (AX), Z23, K1
+	VPADDW      Z9, Z11, K1, Z11
+	VPERMW      Z8, Z12, Z23
+	VPCMPW      $0x01, 64(AX), Z23, K1
+	VPADDW      Z9, Z12, K1, Z12
+	VPERMW      Z8, Z13, Z23
+	VPCMPW      $0x01, 128(AX), Z23, K1
+	VPADDW      Z9, Z13, K1, Z13
+	VPERMW      Z8, Z14, Z23
+	VPCMPW      $0x01, 192(AX), Z23, K1
+	VPADDW      Z9, Z14, K1, Z14
+	VPERMW      Z8, Z15, Z23
+	VPCMPW      $0x01, 256(AX), Z23, K1
+	VPADDW      Z9, Z15, K1, Z15
+	VPERMW      Z8, Z16, Z23
+	VPCMPW      $0x01, 320(AX), Z23, K1
+	VPADDW      Z9, Z16, K1, Z16
+	VPERMW      Z8, Z17, Z23
+	VPCMPW      $0x01, 384(AX), Z23, K1
+	VPADDW      Z9, Z17, K1, Z17
+	VPERMW      Z8, Z18, Z23
+	VPCMPW      $0x01, 448(AX), Z23, K1
+	VPADDW      Z9, Z18, K1, Z18
+	VPERMW      Z8, Z19, Z23
+	VPCMPW      $0x01, 512(AX), Z23, K1
+	VPADDW      Z9, Z19, K1, Z19
+	VPERMW      Z8, Z20, Z23
+	VPCMPW      $0x01, 576(AX), Z23, K1
+	VPADDW      Z9, Z20, K1, Z20
+	VPERMW      Z8, Z21, Z23
+	VPCMPW      $0x01, 640(AX), Z23, K1
+	VPADDW      Z9, Z21, K1, Z21
+	VPERMW      Z8, Z22, Z23
+	VPCMPW      $0x01, 704(AX), Z23, K1
+	VPADDW      Z9, Z22, K1, Z22
+	VPERMW      Z10, Z11, Z23
+	VPCMPW      $0x06, (AX), Z23, K1
+	VPADDW      Z11, Z2, K1, Z2
+	VPERMW      Z10, Z12, Z11
+	VPCMPW      $0x06, 64(AX), Z11, K2
+	VPADDW      Z12, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	VPERMW      Z10, Z13, Z11
+	VPCMPW      $0x06, 128(AX), Z11, K1
+	VPADDW      Z13, Z2, K1, Z2
+	VPERMW      Z10, Z14, Z11
+	VPCMPW      $0x06, 192(AX), Z11, K2
+	VPADDW      Z14, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	VPERMW      Z10, Z15, Z11
+	VPCMPW      $0x06, 256(AX), Z11, K1
+	VPADDW      Z15, Z2, K1, Z2
+	VPERMW      Z10, Z16, Z11
+	VPCMPW      $0x06, 320(AX), Z11, K2
+	VPADDW      Z16, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	VPERMW      Z10, Z17, Z11
+	VPCMPW      $0x06, 384(AX), Z11, K1
+	VPADDW      Z17, Z2, K1, Z2
+	VPERMW      Z10, Z18, Z11
+	VPCMPW      $0x06, 448(AX), Z11, K2
+	VPADDW      Z18, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	VPERMW      Z10, Z19, Z11
+	VPCMPW      $0x06, 512(AX), Z11, K1
+	VPADDW      Z19, Z2, K1, Z2
+	VPERMW      Z10, Z20, Z11
+	VPCMPW      $0x06, 576(AX), Z11, K2
+	VPADDW      Z20, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	VPERMW      Z10, Z21, Z11
+	VPCMPW      $0x06, 640(AX), Z11, K1
+	VPADDW      Z21, Z2, K1, Z2
+	VPERMW      Z10, Z22, Z11
+	VPCMPW      $0x06, 704(AX), Z11, K2
+	VPADDW      Z22, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
 	ADDQ        $0x00000300, AX
-	SUBQ        $0x0c, R10
-	JMP         group12
+	SUBQ        $0x06, R10
+	JMP         group6
 
-done12:
-group4:
-	CMPQ        R10, $0x04
-	JLT         done4
-	VMOVUPS     wordStep0<>+0(SB), Z6
-	VMOVUPS     (AX), Z7
-	VPCMPW      $0x01, Z7, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z8
-	VMOVUPS     64(AX), Z9
-	VPCMPW      $0x01, Z9, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z10
-	VMOVUPS     128(AX), Z11
-	VPCMPW      $0x01, Z11, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z12
-	VMOVUPS     192(AX), Z13
-	VPCMPW      $0x01, Z13, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z6
-	VMOVUPS     wordStep1<>+0(SB), Z14
-	VPERMW      Z3, Z8, Z15
-	VPCMPW      $0x01, Z7, Z15, K1
-	VPADDW      Z14, Z8, K1, Z8
-	VPERMW      Z3, Z10, Z15
-	VPCMPW      $0x01, Z9, Z15, K1
-	VPADDW      Z14, Z10, K1, Z10
-	VPERMW      Z3, Z12, Z15
-	VPCMPW      $0x01, Z11, Z15, K1
-	VPADDW      Z14, Z12, K1, Z12
-	VPERMW      Z3, Z6, Z15
-	VPCMPW      $0x01, Z13, Z15, K1
-	VPADDW      Z14, Z6, K1, Z6
-	VMOVUPS     wordStep2<>+0(SB), Z14
-	VPERMW      Z4, Z8, Z15
-	VPCMPW      $0x01, Z7, Z15, K1
-	VPADDW      Z14, Z8, K1, Z8
-	VPERMW      Z4, Z10, Z15
-	VPCMPW      $0x01, Z9, Z15, K1
-	VPADDW      Z14, Z10, K1, Z10
+done6:
+group2:
+	CMPQ        R10, $0x02
+	JLT         done2
+	VPCMPW      $0x01, (AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z11
+	VPCMPW      $0x01, 64(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z12
+	VPCMPW      $0x01, 128(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z13
+	VPCMPW      $0x01, 192(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z14
+	VPERMW      Z4, Z11, Z15
+	VPCMPW      $0x01, (AX), Z15, K1
+	VPADDW      Z5, Z11, K1, Z11
 	VPERMW      Z4, Z12, Z15
-	VPCMPW      $0x01, Z11, Z15, K1
-	VPADDW      Z14, Z12, K1, Z12
-	VPERMW      Z4, Z6, Z15
-	VPCMPW      $0x01, Z13, Z15, K1
-	VPADDW      Z14, Z6, K1, Z6
-	VMOVUPS     wordStep3<>+0(SB), Z14
-	VPERMW      Z5, Z8, Z15
-	VPCMPW      $0x01, Z7, Z15, K1
-	VPADDW      Z14, Z8, K1, Z8
-	VPERMW      Z5, Z10, Z15
-	VPCMPW      $0x01, Z9, Z15, K1
-	VPADDW      Z14, Z10, K1, Z10
-	VPERMW      Z5, Z12, Z15
-	VPCMPW      $0x01, Z11, Z15, K1
-	VPADDW      Z14, Z12, K1, Z12
-	VPERMW      Z5, Z6, Z15
-	VPCMPW      $0x01, Z13, Z15, K1
-	VPADDW      Z14, Z6, K1, Z6
-	VPERMW      Z0, Z8, Z14
-	VPCMPW      $0x01, Z14, Z7, K1
-	VPADDW      Z8, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z10, Z7
-	VPCMPW      $0x01, Z7, Z9, K1
-	VPADDW      Z10, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z12, Z7
-	VPCMPW      $0x01, Z7, Z11, K1
-	VPADDW      Z12, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	VPERMW      Z0, Z6, Z7
-	VPCMPW      $0x01, Z7, Z13, K1
-	VPADDW      Z6, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
+	VPCMPW      $0x01, 64(AX), Z15, K1
+	VPADDW      Z5, Z12, K1, Z12
+	VPERMW      Z4, Z13, Z15
+	VPCMPW      $0x01, 128(AX), Z15, K1
+	VPADDW      Z5, Z13, K1, Z13
+	VPERMW      Z4, Z14, Z15
+	VPCMPW      $0x01, 192(AX), Z15, K1
+	VPADDW      Z5, Z14, K1, Z14
+	VPERMW      Z6, Z11, Z15
+	VPCMPW      $0x01, (AX), Z15, K1
+	VPADDW      Z7, Z11, K1, Z11
+	VPERMW      Z6, Z12, Z15
+	VPCMPW      $0x01, 64(AX), Z15, K1
+	VPADDW      Z7, Z12, K1, Z12
+	VPERMW      Z6, Z13, Z15
+	VPCMPW      $0x01, 128(AX), Z15, K1
+	VPADDW      Z7, Z13, K1, Z13
+	VPERMW      Z6, Z14, Z15
+	VPCMPW      $0x01, 192(AX), Z15, K1
+	VPADDW      Z7, Z14, K1, Z14
+	VPERMW      Z8, Z11, Z15
+	VPCMPW      $0x01, (AX), Z15, K1
+	VPADDW      Z9, Z11, K1, Z11
+	VPERMW      Z8, Z12, Z15
+	VPCMPW      $0x01, 64(AX), Z15, K1
+	VPADDW      Z9, Z12, K1, Z12
+	VPERMW      Z8, Z13, Z15
+	VPCMPW      $0x01, 128(AX), Z15, K1
+	VPADDW      Z9, Z13, K1, Z13
+	VPERMW      Z8, Z14, Z15
+	VPCMPW      $0x01, 192(AX), Z15, K1
+	VPADDW      Z9, Z14, K1, Z14
+	VPERMW      Z10, Z11, Z15
+	VPCMPW      $0x06, (AX), Z15, K1
+	VPADDW      Z11, Z2, K1, Z2
+	VPERMW      Z10, Z12, Z11
+	VPCMPW      $0x06, 64(AX), Z11, K2
+	VPADDW      Z12, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	VPERMW      Z10, Z13, Z11
+	VPCMPW      $0x06, 128(AX), Z11, K1
+	VPADDW      Z13, Z2, K1, Z2
+	VPERMW      Z10, Z14, Z11
+	VPCMPW      $0x06, 192(AX), Z11, K2
+	VPADDW      Z14, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
 	ADDQ        $0x00000100, AX
-	SUBQ        $0x04, R10
-	JMP         group4
+	SUBQ        $0x02, R10
+	JMP         group2
 
-done4:
+done2:
 group1:
 	CMPQ        R10, $0x01
 	JLT         done1
-	VMOVUPS     wordStep0<>+0(SB), Z6
-	VMOVUPS     (AX), Z7
-	VPCMPW      $0x01, Z7, Z1, K1
-	VMOVDQU16.Z Z6, K1, Z6
-	VMOVUPS     wordStep1<>+0(SB), Z8
-	VPERMW      Z3, Z6, Z9
-	VPCMPW      $0x01, Z7, Z9, K1
-	VPADDW      Z8, Z6, K1, Z6
-	VMOVUPS     wordStep2<>+0(SB), Z8
-	VPERMW      Z4, Z6, Z9
-	VPCMPW      $0x01, Z7, Z9, K1
-	VPADDW      Z8, Z6, K1, Z6
-	VMOVUPS     wordStep3<>+0(SB), Z8
-	VPERMW      Z5, Z6, Z9
-	VPCMPW      $0x01, Z7, Z9, K1
-	VPADDW      Z8, Z6, K1, Z6
-	VPERMW      Z0, Z6, Z8
-	VPCMPW      $0x01, Z8, Z7, K1
-	VPADDW      Z6, Z2, K1, Z2
-	KMOVD       K1, R11
-	NOTL        R11
-	MOVL        R11, (DI)
-	MOVL        R9, 4(DI)
-	LEAQ        8(DI), R12
-	TESTL       R11, R11
-	CMOVQNE     R12, DI
-	ADDL        $0x00200000, R9
-	ADDQ        $0x00000040, AX
+	VPCMPW      $0x01, (AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z11
+	VPCMPW      $0x01, 64(AX), Z1, K1
+	VMOVDQU16.Z Z3, K1, Z12
+	VPERMW      Z4, Z11, Z13
+	VPCMPW      $0x01, (AX), Z13, K1
+	VPADDW      Z5, Z11, K1, Z11
+	VPERMW      Z4, Z12, Z13
+	VPCMPW      $0x01, 64(AX), Z13, K1
+	VPADDW      Z5, Z12, K1, Z12
+	VPERMW      Z6, Z11, Z13
+	VPCMPW      $0x01, (AX), Z13, K1
+	VPADDW      Z7, Z11, K1, Z11
+	VPERMW      Z6, Z12, Z13
+	VPCMPW      $0x01, 64(AX), Z13, K1
+	VPADDW      Z7, Z12, K1, Z12
+	VPERMW      Z8, Z11, Z13
+	VPCMPW      $0x01, (AX), Z13, K1
+	VPADDW      Z9, Z11, K1, Z11
+	VPERMW      Z8, Z12, Z13
+	VPCMPW      $0x01, 64(AX), Z13, K1
+	VPADDW      Z9, Z12, K1, Z12
+	VPERMW      Z10, Z11, Z13
+	VPCMPW      $0x06, (AX), Z13, K1
+	VPADDW      Z11, Z2, K1, Z2
+	VPERMW      Z10, Z12, Z11
+	VPCMPW      $0x06, 64(AX), Z11, K2
+	VPADDW      Z12, Z2, K2, Z2
+	KUNPCKDQ    K1, K2, K1
+	KMOVQ       K1, R11
+	LEAQ        16(SI), R12
+	XORQ        $-1, R11
+	MOVQ        R11, (SI)
+	MOVQ        R9, 8(SI)
+	CMOVQNE     R12, SI
+	ADDQ        R8, R9
+	ADDQ        $0x00000080, AX
 	SUBQ        $0x01, R10
 	JMP         group1
 
 done1:
 	MOVL          (CX), R9
-	VEXTRACTI64X4 $0x01, Z2, Y0
-	VPADDW        Y2, Y0, Y0
-	VPCMPEQW      Y0, Y0, Y1
-	VPMADDWD      Y1, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VPADDD        X1, X0, X0
-	VPSHUFD       $0x4e, X0, X1
-	VPADDD        X1, X0, X0
-	VPSHUFD       $0xb1, X0, X1
-	VPADDD        X1, X0, X0
-	VMOVD         X0, R10
-	NEGL          R10
-	ADDQ          R10, (BX)(R9*8)
+	VEXTRACTI64X4 $0x01, Z2, Y1
+	VPADDW        Y2, Y1, Y1
+	MOVQ          sums+40(FP), R10
+	VPCMPEQW      Y1, Y1, Y3
+	VPMADDWD      Y3, Y1, Y1
+	VEXTRACTI128  $0x01, Y1, X3
+	VPADDD        X3, X1, X1
+	VPSHUFD       $0x4e, X1, X3
+	VPADDD        X3, X1, X1
+	VPSHUFD       $0xb1, X1, X3
+	VPADDD        X3, X1, X1
+	VMOVD         X1, R11
+	NEGL          R11
+	ADDQ          R11, (R10)(R9*8)
 	ADDQ          $0x08, CX
-	DECQ          R8
+	DECQ          DI
 	JNZ           row
 	MOVQ          doubts+56(FP), AX
-	SUBQ          AX, DI
-	SHRQ          $0x03, DI
-	MOVQ          DI, ret+64(FP)
+	SUBQ          AX, SI
+	SHRQ          $0x04, SI
+	MOVQ          SI, ret+64(FP)
 	VZEROUPPER
 	RET
 

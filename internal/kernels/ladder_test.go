@@ -46,15 +46,15 @@ func someLevel(rng *rand.Rand, l *Ladder) int16 {
 }
 
 func TestClimbCountsTheRungsBeyondEachLevel(t *testing.T) {
-	checkFenced(t, slices.Repeat([]int{1, 2, 3, 4, 5, 11, 12, 13, 17, 29}, 5), func(f fence, set *Set, rng *rand.Rand, runs int) any {
+	checkFenced(t, slices.Repeat([]int{1, 2, 3, 5, 6, 7, 9, 15}, 5), func(f fence, set *Set, rng *rand.Rand, runs int) any {
 		const rows = 7
 		columns, order := runs*LadderRun, rng.Perm(rows)[:1+rng.IntN(rows)]
 		ladders, sums := fencedFill(f, rows, func() Ladder { return someLadder(rng) }), fencedFill(f, rows, rng.Int64)
 		climbers, levels := fenced(f, make([]Climber, len(order))), fenced(f, make([]int16, len(order)*columns))
-		want, wantDoubts := slices.Clone(sums), []Doubt{{Mask: 1}}
+		want, wantDoubts := slices.Clone(sums), []Hit{{Mask: 1}}
 		for i, row := range order {
 			climbers[i] = Climber{int32(row), []float32{0, 1, 3.5, 1e6}[rng.IntN(4)]}
-			l, masks := &ladders[row], make([]uint32, runs)
+			l, masks := &ladders[row], make([]uint64, runs)
 			for j := range columns {
 				levels[i*columns+j] = someLevel(rng, l)
 				level, beyond := float64(levels[i*columns+j]), int64(0)
@@ -74,11 +74,11 @@ func TestClimbCountsTheRungsBeyondEachLevel(t *testing.T) {
 			}
 			for run, mask := range masks {
 				if mask != 0 {
-					wantDoubts = append(wantDoubts, Doubt{mask, uint16(row), uint16(int(somePatch.Column) + run*LadderRun)})
+					wantDoubts = append(wantDoubts, Hit{mask, int32(row), somePatch.Column + int32(run*LadderRun)})
 				}
 			}
 		}
-		room := fenced(f, make([]Doubt, 1+len(order)*runs))
+		room := fenced(f, make([]Hit, 1+len(order)*runs))
 		room[0] = wantDoubts[0]
 		if doubts := set.Climb(room[:1], sums, ladders, climbers, levels, columns, &somePatch); !slices.Equal(sums, want) || !slices.Equal(doubts, wantDoubts) {
 			t.Errorf("%s: got %v and %v, want %v and %v", set.Name, sums, doubts, want, wantDoubts)
@@ -88,24 +88,24 @@ func TestClimbCountsTheRungsBeyondEachLevel(t *testing.T) {
 }
 
 func TestAppendDoubts(t *testing.T) {
-	columns := make([]int32, 64)
+	columns := make([]int32, 96)
 	for j := range columns {
 		columns[j] = int32(100 + j)
 	}
-	got := AppendDoubts([]Pair{{9, 9}}, []Doubt{{1<<31 | 1<<4 | 1, 3, 32}, {2, 5, 0}}, columns)
-	if want := []Pair{{9, 9}, {3, 132}, {5, 101}, {3, 136}, {3, 163}}; !slices.Equal(got, want) {
+	got := AppendDoubts([]Pair{{9, 9}}, []Hit{{1<<63 | 1<<4 | 1, 3, 32}, {2, 5, 0}}, columns)
+	if want := []Pair{{9, 9}, {3, 132}, {5, 101}, {3, 136}, {3, 195}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestTranspose(t *testing.T) {
 	checkFenced(t, []int{32, 96}, func(f fence, set *Set, rng *rand.Rand, rows int) any {
-		srcStride, dstStride := LadderRun+3, rows+5
-		src := fencedFill(f, (rows-1)*srcStride+LadderRun, func() int16 { return int16(rng.Int()) })
-		dst := fenced(f, make([]int16, (LadderRun-1)*dstStride+rows))
+		srcStride, dstStride := TransposedColumns+3, rows+5
+		src := fencedFill(f, (rows-1)*srcStride+TransposedColumns, func() int16 { return int16(rng.Int()) })
+		dst := fenced(f, make([]int16, (TransposedColumns-1)*dstStride+rows))
 		want := slices.Clone(dst)
 		for at, value := range src {
-			if at%srcStride < LadderRun {
+			if at%srcStride < TransposedColumns {
 				want[at%srcStride*dstStride+at/srcStride] = value
 			}
 		}
@@ -153,7 +153,7 @@ func BenchmarkClimb(b *testing.B) {
 	for at := range levels {
 		ladders[at/columns], climbers[at/columns].Row, levels[at] = someLadder(rng), int32(at/columns), int16(rng.Int())
 	}
-	sums, doubts := make([]int64, TileRows), make([]Doubt, 0, len(levels)/LadderRun)
+	sums, doubts := make([]int64, TileRows), make([]Hit, 0, len(levels)/LadderRun)
 	for _, set := range All() {
 		b.Run(set.Name, func(b *testing.B) {
 			benchmark.Rate(b, len(levels), "pairs", func() error {

@@ -14,66 +14,90 @@ const scaleAt, offsetAt, windowAt, columnAt, ownWindowAt = 0, 4, 8, 12, 4
 
 var greatestLevel, leastRung = everyFloat("greatestLevel", math.MaxInt16), everyWord("leastRung", math.MinInt16+1)
 
-// search adds some runs to the counts, and gives record a bit for each level of a run that is in doubt, run by run.
-type search func(runs []operand.Mem, record func(mask reg.GPVirtual))
+// search adds some runs to the counts, and gives record a bit for each level of a run that is not in doubt, run by run.
+type search func(runs []operand.Mem, record func(sure reg.GPVirtual))
 
-// bounds gives the least and the greatest level that may lie on each of some rungs, as int32.
-type bounds func(vector func(func(...operand.Op), ...operand.Op) reg.VecVirtual, offset int) (low, high reg.VecVirtual)
+// climber is how one instruction set climbs.
+type climber struct {
+	name   string
+	groups []int // how many runs it takes at a time, largest first
+	vector func(func(...operand.Op), ...operand.Op) reg.VecVirtual
+	// ends returns the vectors that describe a ladder, given the least and the greatest level, as int32,
+	// that may lie on each of the rungs from some byte on.
+	ends    func(levels func(offset int) (low, high reg.VecVirtual)) []reg.VecVirtual
+	prepare func(ends []reg.VecVirtual) (_ search, counts func() reg.VecVirtual)
+}
 
-// climb emits the loops over rows and runs, which it takes in groups of the given sizes, largest first. prepare takes in a ladder.
-func climb(name string, groups []int, prepare func(bounds) (_ search, counts func() reg.VecVirtual)) {
-	build.TEXT("climb"+name, build.NOSPLIT, "func(levels *byte, runs int, climbers *byte, rows int, ladders, sums, patch, doubts *byte) int")
-	levels, climber, ladders, sums, patch, doubts := pointer("levels"), pointer("climbers"), pointer("ladders"), pointer("sums"), pointer("patch"), pointer("doubts")
-	repeat("row", param("rows"), func() {
-		where, place := build.GP64(), build.GP64() // a Doubt's row, and above it its column
-		build.MOVL(climber, place.As32())
+// endsOf turns the rungs of a Climber's ladder into levels.
+func (c climber) endsOf(row, ladders, patch operand.Mem) []reg.VecVirtual {
+	place := build.GP64()
+	build.MOVL(row, place.As32())
+	build.SHLQ(ladderShift, place)
+	return c.ends(func(offset int) (low, high reg.VecVirtual) {
+		spread := func(from operand.Mem) reg.VecVirtual { return c.vector(build.VBROADCASTSS, from) }
+		low = spread(patch.Offset(offsetAt))
+		build.VFNMADD231PS(ladders.Idx(place, 1).Offset(offset), spread(patch.Offset(scaleAt)), low)
+		high = c.vector(build.VADDPS, low, c.vector(build.VADDPS, spread(row.Offset(ownWindowAt)), spread(patch.Offset(windowAt))))
+		for _, level := range []reg.VecVirtual{low, high} {
+			build.VMINPS(greatestLevel, level, level)
+			build.VCVTPS2DQ(level, level) // what is out of range becomes the least integer
+		}
+		return low, high
+	})
+}
+
+// emit writes the loops over rows and runs. Each ladder is read a row early, since its levels take long to come.
+func (c climber) emit() {
+	build.TEXT("climb"+c.name, build.NOSPLIT, "func(levels *byte, runs int, climbers *byte, rows int, ladders, sums, patch, doubts *byte) int")
+	levels, climber, ladders, patch, doubts := pointer("levels"), pointer("climbers"), pointer("ladders"), pointer("patch"), pointer("doubts")
+	rows, ends := param("rows"), c.endsOf(climber, ladders, patch)
+	nextRun := build.GP64()
+	build.MOVQ(operand.U64(64<<32), nextRun)
+	repeat("row", rows, func() {
+		where, next := build.GP64(), operand.Mem{Base: build.GP64()} // a Hit's row, and above it its column
 		build.MOVL(patch.Offset(columnAt), where.As32())
-		build.SHLL(operand.U8(16), where.As32())
-		build.ORL(place.As32(), where.As32())
-		build.SHLQ(ladderShift, place)
-		search, counts := prepare(func(vector func(func(...operand.Op), ...operand.Op) reg.VecVirtual, offset int) (low, high reg.VecVirtual) {
-			spread := func(from operand.Mem) reg.VecVirtual { return vector(build.VBROADCASTSS, from) }
-			low = spread(patch.Offset(offsetAt))
-			build.VFNMADD231PS(ladders.Idx(place, 1).Offset(offset), spread(patch.Offset(scaleAt)), low)
-			high = vector(build.VADDPS, low, vector(build.VADDPS, spread(climber.Offset(ownWindowAt)), spread(patch.Offset(windowAt))))
-			for _, level := range []reg.VecVirtual{low, high} {
-				build.VMINPS(greatestLevel, level, level)
-				build.VCVTPS2DQ(level, level) // what is out of range becomes the least integer
-			}
-			return low, high
-		})
+		build.SHLQ(operand.U8(32), where)
+		build.MOVL(climber, next.Base.(reg.GPVirtual).As32())
+		build.ORQ(next.Base, where)
+		search, counts := c.prepare(ends)
+		build.LEAQ(climber.Offset(8), next.Base)
+		build.CMPQ(rows, operand.U8(1))
+		build.CMOVQEQ(climber.Base, next.Base)
+		for i, later := range c.endsOf(next, ladders, patch) {
+			build.VMOVUPS(later, ends[i])
+		}
 		// Doubts come unpredictably, so each run is written and then kept or not.
-		record := func(mask reg.GPVirtual) {
+		record := func(sure reg.GPVirtual) {
 			after := build.GP64()
-			build.MOVL(mask, doubts)
-			build.MOVL(where.As32(), doubts.Offset(4))
-			build.LEAQ(doubts.Offset(8), after)
-			build.TESTL(mask, mask)
+			build.LEAQ(doubts.Offset(16), after)
+			build.XORQ(operand.I8(-1), sure)
+			build.MOVQ(sure, doubts)
+			build.MOVQ(where, doubts.Offset(8))
 			build.CMOVQNE(after, doubts.Base)
-			build.ADDL(operand.U32(32<<16), where.As32())
+			build.ADDQ(nextRun, where)
 		}
 		left := param("runs")
-		for _, size := range groups {
+		for _, size := range c.groups {
 			loop, done := fmt.Sprint("group", size), fmt.Sprint("done", size)
 			build.Label(loop)
 			build.CMPQ(left, operand.U8(size))
 			build.JLT(operand.LabelRef(done))
 			runs := make([]operand.Mem, size)
 			for i := range runs {
-				runs[i] = levels.Offset(64 * i)
+				runs[i] = levels.Offset(128 * i)
 			}
 			search(runs, record)
-			build.ADDQ(operand.U32(64*size), levels.Base)
+			build.ADDQ(operand.U32(128*size), levels.Base)
 			build.SUBQ(operand.U8(size), left)
 			build.JMP(operand.LabelRef(loop))
 			build.Label(done)
 		}
 		row := build.GP64()
 		build.MOVL(climber, row.As32())
-		addLanes(counts(), sums.Idx(row, 8))
+		addLanes(counts(), pointer("sums").Idx(row, 8))
 		build.ADDQ(operand.U8(8), climber.Base)
 	})
-	returnCount("doubts", doubts)
+	returnCount("doubts", doubts, 4)
 }
 
 // climbAVX2 searches 16 levels at once among the rungs, by halving. The rungs at even places fill one table of
@@ -87,16 +111,21 @@ func climbAVX2() {
 	evenThenOdd := words("evenThenOdd", func(i int) int { return 0x0100 + 0x0202*(i%4*2+i%8/4) })
 	fourth, eighth := everyWord("fourth", 0x0706), everyWord("eighth", 0x0f0e)
 
-	climb("AVX2", []int{1}, func(of bounds) (search, func() reg.VecVirtual) {
-		tables := func(first, second reg.VecVirtual) (evens, odds reg.VecVirtual) {
+	ends := func(levels func(int) (low, high reg.VecVirtual)) []reg.VecVirtual {
+		pack := func(first, second reg.VecVirtual) reg.VecVirtual {
 			rungs := made(build.VPMAXSW, leastRung, made(build.VPERMQ, operand.U8(0xd8), made(build.VPACKSSDW, second, first)))
-			build.VPSHUFB(evenThenOdd, rungs, rungs)
+			return made(build.VPSHUFB, evenThenOdd, rungs)
+		}
+		firstLow, firstHigh := levels(0)
+		secondLow, secondHigh := levels(32)
+		return []reg.VecVirtual{pack(firstLow, secondLow), pack(firstHigh, secondHigh)}
+	}
+	climber{"AVX2", []int{1}, made, ends, func(ends []reg.VecVirtual) (search, func() reg.VecVirtual) {
+		tables := func(rungs reg.VecVirtual) (evens, odds reg.VecVirtual) {
 			return made(build.VPERMQ, operand.U8(0x88), rungs), made(build.VPERMQ, operand.U8(0xdd), rungs)
 		}
-		firstLow, firstHigh := of(made, 0)
-		secondLow, secondHigh := of(made, 32)
-		evens, odds := tables(firstHigh, secondHigh)
-		lowEvens, lowOdds := tables(firstLow, secondLow)
+		lowEvens, lowOdds := tables(ends[0])
+		evens, odds := tables(ends[1])
 		last := made(build.VPSHUFB, eighth, lowOdds)
 		build.VPMINSW(last, lowEvens, lowEvens)
 		build.VPMINSW(last, lowOdds, lowOdds)
@@ -121,19 +150,23 @@ func climbAVX2() {
 			return sure
 		}
 		return func(runs []operand.Mem, record func(reg.GPVirtual)) {
-			low, mask := sixteen(runs[0]), build.GP32()
-			build.VPACKSSWB(sixteen(runs[0].Offset(32)), low, low)
-			build.VPMOVMSKB(made(build.VPERMQ, operand.U8(0xd8), low), mask)
-			build.NOTL(mask)
-			record(mask)
+			var halves [2]reg.GPVirtual
+			for i := range halves {
+				first := sixteen(runs[0].Offset(64 * i))
+				halves[i] = build.GP64()
+				build.VPMOVMSKB(made(build.VPERMQ, operand.U8(0xd8), made(build.VPACKSSWB, sixteen(runs[0].Offset(64*i+32)), first)), halves[i].As32())
+			}
+			build.SHLQ(operand.U8(32), halves[1])
+			build.ORQ(halves[1], halves[0])
+			record(halves[0])
 		}, func() reg.VecVirtual { return counts }
-	})
+	}}.emit()
 }
 
-// climbAVX512 searches a whole run at once. Each halving has a table that starts at the rung that it looks ahead to.
+// climbAVX512 searches 32 levels at once. Each halving has a table that starts at the rung that it looks ahead to.
 // A search is one long chain of waits, so a group of runs takes each step together.
 func climbAVX512() {
-	const under = operand.U8(1) // a predicate
+	const under, over = operand.U8(1), operand.U8(6) // predicates
 	// Packing leaves four of the high ends, then four of the low ends, and so on.
 	high := func(rung int) int { return rung%16/4*8 + rung%4 }
 	var steps, aheads [4]operand.Mem
@@ -142,38 +175,47 @@ func climbAVX512() {
 		aheads[i] = words(fmt.Sprint("ahead", i), func(place int) int { return high(place*min(i, 1) + 8>>i - 1) })
 	}
 	lowEnds, lastEnd := words("lowEnds", func(place int) int { return high(place) + 4 }), everyWord("lastEnd", high(15)+4)
-	climb("AVX512", []int{12, 4, 1}, func(of bounds) (search, func() reg.VecVirtual) {
-		low, high := of(wide, 0)
-		ends := wide(build.VPMAXSW, leastRung, wide(build.VPACKSSDW, low, high))
-		pick := func(places operand.Mem) reg.VecVirtual { return wide(build.VPERMW, ends, wide(build.VMOVUPS, places)) }
-		var tables [4]reg.VecVirtual
+	ends := func(levels func(int) (low, high reg.VecVirtual)) []reg.VecVirtual {
+		low, high := levels(0)
+		return []reg.VecVirtual{wide(build.VPMAXSW, leastRung, wide(build.VPACKSSDW, low, high))}
+	}
+	climber{"AVX512", []int{6, 2, 1}, wide, ends, func(ends []reg.VecVirtual) (search, func() reg.VecVirtual) {
+		pick := func(places operand.Mem) reg.VecVirtual {
+			return wide(build.VPERMW, ends[0], wide(build.VMOVUPS, places))
+		}
+		var tables, strides [4]reg.VecVirtual
 		for i := range tables {
-			tables[i] = pick(aheads[i])
+			tables[i], strides[i] = pick(aheads[i]), wide(build.VMOVUPS, steps[i])
 		}
 		lows, counts := wide(build.VPMINSW, pick(lowEnds), pick(lastEnd)), build.ZMM()
 		build.VPXORD(counts, counts, counts)
 		searchAll := func(runs []operand.Mem, record func(reg.GPVirtual)) {
-			levels, places := make([]reg.VecVirtual, len(runs)), make([]reg.VecVirtual, len(runs))
+			var halves []operand.Mem
+			for _, run := range runs {
+				halves = append(halves, run, run.Offset(64))
+			}
+			places := make([]reg.VecVirtual, len(halves))
 			for step, table := range tables {
-				stride := wide(build.VMOVUPS, steps[step])
-				for i, run := range runs {
+				for i, half := range halves {
 					passed := build.K()
 					if step == 0 {
-						levels[i], places[i] = wide(build.VMOVUPS, run), build.ZMM()
-						build.VPCMPW(under, levels[i], table, passed)
-						build.VMOVDQU16_Z(stride, passed, places[i])
+						places[i] = build.ZMM()
+						build.VPCMPW(under, half, table, passed)
+						build.VMOVDQU16_Z(strides[0], passed, places[i])
 						continue
 					}
-					build.VPCMPW(under, levels[i], wide(build.VPERMW, table, places[i]), passed)
-					build.VPADDW(stride, places[i], passed, places[i])
+					build.VPCMPW(under, half, wide(build.VPERMW, table, places[i]), passed)
+					build.VPADDW(strides[step], places[i], passed, places[i])
 				}
 			}
-			for i, level := range levels {
-				sure, mask := build.K(), build.GP32()
-				build.VPCMPW(under, wide(build.VPERMW, lows, places[i]), level, sure)
-				build.VPADDW(places[i], counts, sure, counts)
-				build.KMOVD(sure, mask)
-				build.NOTL(mask)
+			for first := 0; first < len(halves); first += 2 {
+				sure, mask := [2]reg.OpmaskVirtual{build.K(), build.K()}, build.GP64()
+				for i, place := range places[first:][:2] {
+					build.VPCMPW(over, halves[first+i], wide(build.VPERMW, lows, place), sure[i])
+					build.VPADDW(place, counts, sure[i], counts)
+				}
+				build.KUNPCKDQ(sure[0], sure[1], sure[0])
+				build.KMOVQ(sure[0], mask)
 				record(mask)
 			}
 		}
@@ -183,7 +225,7 @@ func climbAVX512() {
 			build.VPADDW(counts.AsY(), halves, halves)
 			return halves
 		}
-	})
+	}}.emit()
 }
 
 // avo gives these two a fixed number of operands, which made cannot take.

@@ -72,10 +72,10 @@ func wide(instruction func(...operand.Op), operands ...operand.Op) reg.VecVirtua
 	return v
 }
 
-// returnCount returns the number of 8-byte items from a parameter up to end.
-func returnCount(list string, end operand.Mem) {
+// returnCount returns the number of items, each of 2^shift bytes, from a parameter up to end.
+func returnCount(list string, end operand.Mem, shift operand.U8) {
 	build.SUBQ(param(list), end.Base)
-	build.SHRQ(operand.U8(3), end.Base)
+	build.SHRQ(shift, end.Base)
 	build.Store(end.Base, build.ReturnIndex(0))
 	build.VZEROUPPER()
 	build.RET()
@@ -153,5 +153,5 @@ func sift() {
 		build.ADDQ(operand.U8(8), pairs.Base)
 		build.ADDQ(operand.U8(4), lower.Base)
 	})
-	returnCount("unsure", unsure)
+	returnCount("unsure", unsure, 3)
 }
