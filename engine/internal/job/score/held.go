@@ -63,8 +63,7 @@ func (h *heldSource) open(_ context.Context, in *input) error {
 			in.assume("%s is the embedding before integration; "+option.Before+" names another", usualBefore)
 		}
 	}
-	load := scoring.Load{PerCell: c.PerCell != "", ByBatch: c.ByBatch, Figures: c.Figures}
-	return in.CheckMemory(c.part(), wantedOutputs(c.ScoreOutputs, c.Figures), load, c.MaxMemory)
+	return in.CheckMemory(c.part(), wantedOutputs(c.ScoreOutputs, c.Figures), outputLoad(c.ScoreOutputs, c.Figures), c.MaxMemory)
 }
 
 func (h *heldSource) load(_ context.Context, planned scoring.Subject) (*loaded, error) {

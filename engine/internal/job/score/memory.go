@@ -22,8 +22,7 @@ func (s *fileSource) checkMemory(ctx context.Context) error {
 	for _, o := range s.candidates() {
 		rows = max(rows, o.Shape.Rows)
 	}
-	guess := s.loadWith(dataset.IDBytes{})
-	guess.Kept = memory.Product(dataset.BytesPerID, int64(rows), int64(len(s.opened)))
+	guess := s.loadWith(dataset.IDBytes{Lists: memory.Product(dataset.BytesPerID, int64(rows), int64(len(s.opened)))})
 	if s.in.PeakBytes(s.part(), outputs, guess) <= memory.Limit(s.MaxMemory)/margin {
 		return nil
 	}

@@ -53,7 +53,7 @@ func Merge(ctx context.Context, opts MergeOptions) (*api.Result, error) {
 		return nil, err
 	}
 	plan := scoring.NewPlan(&in.Dataset, opts.Settings, wantedOutputs(opts.ScoreOutputs, opts.Figures))
-	plan.RunAtOnce(scoring.Part{Number: 1, Of: len(parts)}, scoring.Load{PerCell: opts.PerCell != "", ByBatch: opts.ByBatch})
+	plan.RunAtOnce(scoring.Part{Number: 1, Of: len(parts)}, outputLoad(opts.ScoreOutputs, false))
 	ctx = parallel.Share(ctx, opts.Threads)
 	out := &output{input: in, plan: plan, settings: opts.Settings, ScoreOutputs: opts.ScoreOutputs}
 	result, err := out.conclude(ctx, parts.Kernels(), func(subject scoring.Subject) (measurement, error) {
@@ -83,7 +83,7 @@ func (o MergeOptions) checkAgainst(first *shard.Reader, in *input) error {
 			return fmt.Errorf("%s holds the metric %q, which this biogauge lacks; merge with version %s", first.Path, name, first.Version)
 		}
 	}
-	return in.CheckMergeMemory(wantedOutputs(o.ScoreOutputs, o.Figures), scoring.Load{PerCell: o.PerCell != "", ByBatch: o.ByBatch}, o.MaxMemory)
+	return in.CheckMergeMemory(wantedOutputs(o.ScoreOutputs, o.Figures), outputLoad(o.ScoreOutputs, false), o.MaxMemory)
 }
 
 // gather reads every shard's work on the next subject, and does what they left.

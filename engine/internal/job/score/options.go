@@ -26,6 +26,11 @@ func wantedOutputs(o api.ScoreOutputs, figures bool) scoring.Outputs {
 	return scoring.Outputs{Labels: o.Detail || figures, Pairs: o.Detail, Bootstrap: o.Bootstrap, Replicates: o.Replicates, Margin: o.Margin}
 }
 
+// outputLoad is what the outputs add to a run's memory.
+func outputLoad(o api.ScoreOutputs, figures bool) scoring.Load {
+	return scoring.Load{PerCell: o.PerCell != "", ByBatch: o.ByBatch, Figures: figures}
+}
+
 func (o Options) part() scoring.Part {
 	if shard.Given(o.Shard) {
 		return scoring.Part{Number: o.Shard.Number, Of: o.Shard.Of}

@@ -134,8 +134,8 @@ func (o Options) newInput(parameters api.ScoreParameters) *input {
 
 // load is what the run's own input and output add to its memory.
 func (o Options) load(in *input) scoring.Load {
-	load := scoring.Load{PerCell: o.PerCell != "", ByBatch: o.ByBatch, Figures: o.Figures, Kept: in.keptBytes}
-	if load.PerCell {
+	load := outputLoad(o.ScoreOutputs, o.Figures)
+	if load.Kept = in.keptBytes; load.PerCell {
 		load.IDs = dataset.BytesPerID * int64(in.InputCells)
 	}
 	return load
