@@ -95,9 +95,7 @@ func (e *evaluation) finding(name string) metric.Finding {
 
 // findAtOnce evaluates, side by side, the metrics that use no other.
 func (e *evaluation) findAtOnce(ctx context.Context) error {
-	metrics := slices.DeleteFunc(slices.Clone(e.metrics), func(m *metric.Metric) bool {
-		return len(m.Uses) > 0 || cmp.Or(e.fault, e.obstacle(m, e.subject, e.table)) != ""
-	})
+	metrics := slices.DeleteFunc(slices.Clone(e.metrics), func(m *metric.Metric) bool { return len(m.Uses) > 0 || e.whyNot(m) != "" })
 	for _, m := range metrics {
 		e.designOf(e.cellSetFor(m))
 	}
@@ -112,8 +110,13 @@ func (e *evaluation) findAtOnce(ctx context.Context) error {
 	return err
 }
 
+// whyNot says why a metric cannot be evaluated, or is empty.
+func (e *evaluation) whyNot(m *metric.Metric) string {
+	return cmp.Or(e.fault, e.obstacle(m, e.subject, e.table))
+}
+
 func (e *evaluation) evaluate(m *metric.Metric) metric.Finding {
-	if reason := cmp.Or(e.fault, e.obstacle(m, e.subject, e.table)); reason != "" {
+	if reason := e.whyNot(m); reason != "" {
 		return metric.Undefined("%s", reason)
 	}
 	c := e.cellSetFor(m)
