@@ -37,30 +37,30 @@ func (s *scan) settleOwners() error {
 		return nil
 	}
 	chosen, err := s.chooseProteins(claims)
-	if err == nil {
-		s.countTakenTwice(claims, chosen)
-		s.keepRows(start, func(row int) bool {
-			return chosen[s.variant[row]] == owners[row-start] || chosen[s.variant[row]] == anyProtein
-		})
+	if err != nil {
+		return err
 	}
-	return err
+	loses := func(c claim) bool { return chosen[c.variant] != c.owner && chosen[c.variant] != anyProtein }
+	if s.lookup.ownProteins {
+		s.countTakenTwice(slices.DeleteFunc(claims, loses))
+	}
+	s.keepRows(start, func(row int) bool { return !loses(claim{s.variant[row], owners[row-start]}) })
+	return nil
 }
 
 // countTakenTwice counts as ambiguous the rows that would score one change in two proteins of the first source.
-func (s *scan) countTakenTwice(claims []claim, chosen []int32) {
+func (s *scan) countTakenTwice(claims []claim) {
 	type change struct {
 		key   string
 		owner int32
 	}
 	taken := map[change]bool{}
 	for _, c := range claims {
-		if s.lookup.ownProteins && (chosen[c.variant] == c.owner || chosen[c.variant] == anyProtein) {
-			key, _ := record.Reduce(nil, s.keys.at(int(c.variant)), record.Protein, record.NoProtein)
-			if taken[change{string(key), c.owner}] {
-				s.ambiguous++
-			}
-			taken[change{string(key), c.owner}] = true
+		key, _ := record.Reduce(nil, s.keys.at(int(c.variant)), record.Protein, record.NoProtein)
+		if taken[change{string(key), c.owner}] {
+			s.ambiguous++
 		}
+		taken[change{string(key), c.owner}] = true
 	}
 }
 

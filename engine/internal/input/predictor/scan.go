@@ -105,14 +105,15 @@ func (s *scan) findFields(ctx context.Context) {
 	}
 	if s.hasTruth {
 		if s.truthField = s.find(record.AsText, s.Truth.Column); s.data.ClassColumn != "" {
-			s.classField = s.optional(s.data.ClassColumn)
-			if column, _ := s.unqualified(s.data.ClassColumn); !s.in.Has(column) {
+			var found bool
+			if s.classField, found = s.optional(s.data.ClassColumn); !found {
 				s.data.warnf("%s lacks the other files' %s, so it has no auroc or median_mcc; add that column, or give a cut-off with "+option.Damaging, s.in.Path, s.data.ClassColumn)
 			}
 		}
 	}
 	if s.gene != "" {
-		s.geneFields = []*record.Field{s.optional(s.gene)}
+		gene, _ := s.optional(s.gene)
+		s.geneFields = []*record.Field{gene}
 	}
 	if names := s.Transcript.flagColumns(); names != nil && s.tools != nil {
 		if name := s.in.FirstFilled(ctx, names...); name != "" {
@@ -128,11 +129,11 @@ func (s *scan) findFields(ctx context.Context) {
 }
 
 // optional finds a column that nobody asked for, and that some of a folder's files may lack.
-func (s *scan) optional(name string) *record.Field {
+func (s *scan) optional(name string) (field *record.Field, found bool) {
 	if column, _ := s.unqualified(name); !s.in.Has(column) {
-		return s.Constant(name, "")
+		return s.Constant(name, ""), false
 	}
-	return s.find(record.AsText, name)
+	return s.find(record.AsText, name), true
 }
 
 func (s *scan) run(ctx context.Context) (err error) {
