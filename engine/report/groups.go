@@ -108,7 +108,7 @@ func (h *heatMap) showCounts(values []figure.LabelValue) func(heatCell, figure.L
 func (il illustrator) valuesOf(rows []api.Row, subject field) []figure.LabelValue {
 	var values []figure.LabelValue
 	for _, row := range rows {
-		if kind := il.metrics.of(row.Metric).Kind; kind == catalogue.Score || kind == catalogue.Correlation {
+		if kind := il.metrics.of(row.Metric).Kind; kind == catalogue.Score || kind == catalogue.Share || kind == catalogue.Correlation {
 			values = append(values, figure.LabelValue{Subject: subject(row), Label: row.Group, Metric: row.Metric, Value: number(row), N: row.N})
 		}
 	}

@@ -57,8 +57,8 @@ func (d Derivation) declare(base Info) Info {
 	case Mean:
 		derived.Title, derived.Meaning = base.Title+", mean", "Mean of "+base.Name+" over the groups or data sets"
 		derived.Better = base.Better
-		if base.Kind == Correlation {
-			derived.Kind = Correlation
+		if base.Kind == Share || base.Kind == Correlation {
+			derived.Kind = base.Kind
 		}
 	case MeanRank:
 		derived.Title, derived.Meaning = base.Title+", mean rank", "Mean place by "+base.Name+" over the groups or data sets"

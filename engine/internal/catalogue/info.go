@@ -1,5 +1,7 @@
 package catalogue
 
+import "math"
+
 // Direction says which way a metric is better.
 type Direction string
 
@@ -30,6 +32,7 @@ type Kind uint8
 // The kinds.
 const (
 	Score       Kind = iota
+	Share            // from 0 to 1
 	Correlation      // from -1 to 1
 	Count            // of cells or variants
 	PairCount        // of pairs of variants
@@ -38,6 +41,19 @@ const (
 	Threshold // in the units of its subject
 	Place     // in a ranking, from 1
 )
+
+// Range is the least and the most that a metric of this kind can be. An end that the kind does not fix is infinite.
+func (k Kind) Range() (least, most float64) {
+	switch k {
+	case Share:
+		return 0, 1
+	case Correlation:
+		return -1, 1
+	case Ratio:
+		return 0, math.Inf(1)
+	}
+	return math.Inf(-1), math.Inf(1)
+}
 
 // Family says what a metric of an integration judges.
 type Family uint8

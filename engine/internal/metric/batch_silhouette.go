@@ -13,9 +13,9 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "bras", Title: "BRAS", Meaning: "How little the batches separate within each label, by cosine silhouette",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSCIB,
 		},
-		Place: 210, Share: true, Requires: TwoBatches | Label, Needs: []Need{cosineBatchWidths}, NoColumn: true,
+		Place: 210, Requires: TwoBatches | Label, Needs: []Need{cosineBatchWidths}, NoColumn: true,
 		Score: func(o *Outcomes, d *Design) Finding {
 			found := o.Of(cosineBatchWidths, d).Finding
 			if found.Groups == nil {
@@ -26,9 +26,9 @@ func init() {
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "silhouette_batch", Title: "Batch silhouette", Meaning: "How little the batches separate within each label, by Euclidean silhouette",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: []string{Luecken2022}, Variant: "bras",
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: []string{Luecken2022}, Variant: "bras",
 		},
-		Place: 220, Share: true, Requires: TwoBatches | Label, Needs: []Need{batchWidths}, NoColumn: true,
+		Place: 220, Requires: TwoBatches | Label, Needs: []Need{batchWidths}, NoColumn: true,
 	})
 }
 

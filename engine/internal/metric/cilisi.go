@@ -12,9 +12,9 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "cilisi", Title: "CiLISI", Meaning: "Batch LISI within each label, scaled from 0 to 1",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: inSurvey,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSurvey,
 		},
-		Place: 80, Share: true, Requires: TwoBatches | Label, Needs: []Need{withinLabelLISI}, Score: scaledLISIWithinLabels, Drawn: true,
+		Place: 80, Requires: TwoBatches | Label, Needs: []Need{withinLabelLISI}, Score: scaledLISIWithinLabels, Drawn: true,
 	})
 }
 

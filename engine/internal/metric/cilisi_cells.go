@@ -8,9 +8,9 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "cilisi_cells", Title: "CiLISI over cells", Meaning: "That index averaged over cells, not labels, as in Open Problems",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Variant: "cilisi",
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Variant: "cilisi",
 		},
-		Place: 85, Share: true, Requires: TwoBatches | Label, Needs: []Need{withinLabelLISI}, NoColumn: true,
+		Place: 85, Requires: TwoBatches | Label, Needs: []Need{withinLabelLISI}, NoColumn: true,
 		Score: func(o *Outcomes, d *Design) Finding {
 			byLabel := scaledLISIWithinLabels(o, d)
 			if !byLabel.Defined() {

@@ -14,16 +14,16 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "graph_connectivity", Title: "Graph connectivity", Meaning: "Share of each label's cells that reach one another through neighbours",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSCIB,
 		},
-		Place: 240, Share: true, Requires: Label, NoColumn: true, Needs: []Need{largestComponent("graph_connectivity", connectivity.LargestStrong)},
+		Place: 240, Requires: Label, NoColumn: true, Needs: []Need{largestComponent("graph_connectivity", connectivity.LargestStrong)},
 		StandIn: "graph_connectivity_undirected",
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "graph_connectivity_undirected", Title: "Two-way connectivity", Meaning: "That share with each neighbour link taken both ways",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: []string{Luecken2022}, Variant: "graph_connectivity",
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: []string{Luecken2022}, Variant: "graph_connectivity",
 		},
-		Place: 250, Share: true, Requires: Label, NoColumn: true, Needs: []Need{largestComponent("graph_connectivity_undirected", connectivity.LargestWeak)},
+		Place: 250, Requires: Label, NoColumn: true, Needs: []Need{largestComponent("graph_connectivity_undirected", connectivity.LargestWeak)},
 	})
 }
 

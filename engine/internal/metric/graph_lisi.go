@@ -13,9 +13,9 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "graph_ilisi", Title: "Graph iLISI", Meaning: "iLISI among the cells that are nearest along the weighted graph",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: []string{Luecken2022}, Variant: "ilisi",
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: []string{Luecken2022}, Variant: "ilisi",
 		},
-		Place: 340, Share: true, Requires: TwoBatches, Needs: []Need{batchPathLISI},
+		Place: 340, Requires: TwoBatches, Needs: []Need{batchPathLISI},
 		Score: func(o *Outcomes, d *Design) Finding {
 			outcome := o.Of(batchPathLISI, d)
 			return o.scaledBatchLISI(outcome.Cells, d).noting(outcome.Note)
@@ -23,9 +23,9 @@ func init() {
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "graph_clisi", Title: "Graph cLISI", Meaning: "cLISI among those cells",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: []string{Luecken2022}, Variant: "clisi",
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: []string{Luecken2022}, Variant: "clisi",
 		},
-		Place: 350, Share: true, Requires: TwoLabels, Needs: []Need{labelPathLISI},
+		Place: 350, Requires: TwoLabels, Needs: []Need{labelPathLISI},
 		Score: func(o *Outcomes, d *Design) Finding {
 			outcome := o.Of(labelPathLISI, d)
 			return o.scaledLabelLISI(outcome.Cells, d).noting(outcome.Note)

@@ -10,16 +10,16 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "kbet_rejection", Title: "kBET rejection", Meaning: "Share of neighbourhoods whose batches differ from the whole by a chi-square test",
-			Better: catalogue.Lower, Family: catalogue.Mixing, Sets: inSurvey,
+			Better: catalogue.Lower, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSurvey,
 		},
-		Place: 40, Share: true, Requires: TwoBatches,
+		Place: 40, Requires: TwoBatches,
 		Needs: []Need{kbetStatistic("kbet_rejected", func(test *mixing.KBET, tally *mixing.Tally) float64 { return oneIf(test.Rejects(tally)) })},
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "kbet_effect", Title: "kBET effect", Meaning: "Mean distance between a neighbourhood's batch shares and the overall ones",
-			Better: catalogue.Lower, Family: catalogue.Mixing, Sets: inSurvey,
+			Better: catalogue.Lower, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSurvey,
 		},
-		Place: 50, Share: true, Requires: TwoBatches, Needs: []Need{kbetStatistic("kbet_effect", (*mixing.KBET).Effect)},
+		Place: 50, Requires: TwoBatches, Needs: []Need{kbetStatistic("kbet_effect", (*mixing.KBET).Effect)},
 	})
 }
 

@@ -20,9 +20,9 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "kbet_label", Title: "kBET per label", Meaning: "Share of each label's diffusion neighbourhoods that pass the kBET test",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: append([]string{Luecken2022}, inSCIB...),
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: append([]string{Luecken2022}, inSCIB...),
 		},
-		Place: 230, Share: true, Requires: TwoBatches | Label, Needs: []Need{labelKBET}, NoColumn: true,
+		Place: 230, Requires: TwoBatches | Label, Needs: []Need{labelKBET}, NoColumn: true,
 		Score: func(o *Outcomes, d *Design) Finding {
 			found := o.Summary(labelKBET, d)
 			if qualified := withNotes(found.Groups); len(qualified) > 0 {

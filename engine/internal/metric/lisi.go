@@ -23,16 +23,16 @@ func init() {
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "clisi", Title: "cLISI", Meaning: "Label LISI, scaled so that 1 means pure neighbourhoods",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: inSCIB,
 		},
-		Place: 140, Share: true, Requires: TwoLabels, Needs: []Need{labelLISI}, StandIn: "graph_clisi", Drawn: true,
+		Place: 140, Requires: TwoLabels, Needs: []Need{labelLISI}, StandIn: "graph_clisi", Drawn: true,
 		Score: func(o *Outcomes, d *Design) Finding { return o.scaledLabelLISI(o.Of(labelLISI, d).Cells, d) },
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "ilisi", Title: "iLISI", Meaning: "Batch LISI, scaled so that 1 means every batch in equal parts",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSCIB,
 		},
-		Place: 150, Share: true, Requires: TwoBatches, Needs: []Need{batchLISI}, StandIn: "graph_ilisi", Drawn: true,
+		Place: 150, Requires: TwoBatches, Needs: []Need{batchLISI}, StandIn: "graph_ilisi", Drawn: true,
 		Score: func(o *Outcomes, d *Design) Finding { return o.scaledBatchLISI(o.Of(batchLISI, d).Cells, d) },
 	})
 }

@@ -39,8 +39,6 @@ type Metric struct {
 	Optional bool
 	// NoBaseline is for a metric to which shuffled groups mean nothing.
 	NoBaseline bool
-	// Share says that the value lies from 0 to 1, so that no interval passes those ends.
-	Share bool
 	// OwnInterval is for a metric whose definition includes an interval, which a bootstrap leaves alone.
 	OwnInterval bool
 	// NoColumn keeps the per-cell values out of the per-cell table, where they would repeat another column or say little of one cell.

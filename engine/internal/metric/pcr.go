@@ -13,16 +13,16 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "pcr", Title: "Batch variance", Meaning: "Share of the embedding's variance that lies between batches",
-			Better: catalogue.Lower, Family: catalogue.Mixing, Variant: "pcr_comparison",
+			Better: catalogue.Lower, Kind: catalogue.Share, Family: catalogue.Mixing, Variant: "pcr_comparison",
 		},
-		Place: 260, Share: true, Requires: TwoBatches, Needs: []Need{batchVariance},
+		Place: 260, Requires: TwoBatches, Needs: []Need{batchVariance},
 		Score: func(o *Outcomes, d *Design) Finding { return varianceShare(o.Of(batchVariance, d), d) },
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "pcr_comparison", Title: "PCR comparison", Meaning: "Part of the batches' share of variance that integration removed",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: append([]string{Luecken2022}, inSCIB...),
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: append([]string{Luecken2022}, inSCIB...),
 		},
-		Place: 270, Share: true, Requires: TwoBatches, Needs: []Need{batchVariance, batchVarianceBefore}, Optional: true, Score: pcrComparison,
+		Place: 270, Requires: TwoBatches, Needs: []Need{batchVariance, batchVarianceBefore}, Optional: true, Score: pcrComparison,
 	})
 }
 

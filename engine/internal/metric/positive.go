@@ -13,21 +13,21 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "positive_rate", Title: "Positive rate", Meaning: "Share of cells whose nearest neighbours mostly have their label",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: inSurvey,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: inSurvey,
 		},
-		Place: 90, Share: true, Requires: Label, Needs: []Need{positive},
+		Place: 90, Requires: Label, Needs: []Need{positive},
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "true_positive_rate", Title: "True-positive rate", Meaning: "Share of cells that are positive, with batches mixed as in their label",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: inSurvey,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSurvey,
 		},
-		Place: 100, Share: true, Requires: TwoBatches | Label, Needs: []Need{truePositive("true_positive", bandsOfLabels)},
+		Place: 100, Requires: TwoBatches | Label, Needs: []Need{truePositive("true_positive", bandsOfLabels)},
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "true_positive_rate_global", Title: "Global true positives", Meaning: "Share of cells that are positive, with batches mixed as in the whole",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Sets: inSurvey, Variant: "true_positive_rate",
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Sets: inSurvey, Variant: "true_positive_rate",
 		},
-		Place: 110, Share: true, Requires: TwoBatches | Label, Needs: []Need{truePositive("true_positive_global", bandsOfTheWhole)},
+		Place: 110, Requires: TwoBatches | Label, Needs: []Need{truePositive("true_positive_global", bandsOfTheWhole)},
 	})
 }
 

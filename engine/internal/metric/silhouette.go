@@ -22,18 +22,18 @@ func init() {
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "silhouette_label", Title: "Label silhouette", Meaning: "Mean silhouette width by label, scaled from 0 to 1",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: append([]string{Luecken2022}, inSCIB...),
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: append([]string{Luecken2022}, inSCIB...),
 		},
-		Place: 130, Share: true, Requires: TwoLabels, Needs: []Need{labelWidths}, NoColumn: true, Drawn: true,
+		Place: 130, Requires: TwoLabels, Needs: []Need{labelWidths}, NoColumn: true, Drawn: true,
 		Score: func(o *Outcomes, d *Design) Finding {
 			return withStreamError(d.Mean(o.Of(labelWidths, d).Cells).rescaled(fromZeroToOne), 0.5)
 		},
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "isolated_labels", Title: "Isolated labels", Meaning: "Scaled silhouette width of the labels found in the fewest batches",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: append([]string{Luecken2022}, inSCIB...),
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: append([]string{Luecken2022}, inSCIB...),
 		},
-		Place: 160, Share: true, Requires: TwoLabels | TwoBatches, Needs: []Need{labelWidths}, Score: isolatedLabels,
+		Place: 160, Requires: TwoLabels | TwoBatches, Needs: []Need{labelWidths}, Score: isolatedLabels,
 	})
 }
 

@@ -19,21 +19,21 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "bio_conservation", Title: "Biology kept", Meaning: "Mean of the scib metrics of how well the labels are kept",
-			Better: catalogue.Higher, Family: catalogue.Biology, Role: catalogue.Subtotal, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Role: catalogue.Subtotal, Sets: inSCIB,
 		},
-		Place: 900, Share: true, Requires: TwoLabels, Uses: bioMetrics, Score: meanOfMetrics(bioMetrics),
+		Place: 900, Requires: TwoLabels, Uses: bioMetrics, Score: meanOfMetrics(bioMetrics),
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "batch_correction", Title: "Batches mixed", Meaning: "Mean of the scib metrics of how well the batches are mixed",
-			Better: catalogue.Higher, Family: catalogue.Mixing, Role: catalogue.Subtotal, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Mixing, Role: catalogue.Subtotal, Sets: inSCIB,
 		},
-		Place: 910, Share: true, Requires: TwoBatches, Uses: batchMetrics, Score: batchCorrection,
+		Place: 910, Requires: TwoBatches, Uses: batchMetrics, Score: batchCorrection,
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "total", Title: "Total", Meaning: "0.6 bio_conservation + 0.4 batch_correction",
-			Better: catalogue.Higher, Role: catalogue.Ranking, Sets: inSCIB,
+			Better: catalogue.Higher, Kind: catalogue.Share, Role: catalogue.Ranking, Sets: inSCIB,
 		},
-		Place: 920, Share: true, Requires: TwoLabels | TwoBatches, Uses: []string{"bio_conservation", "batch_correction"}, Score: weightedTotal,
+		Place: 920, Requires: TwoLabels | TwoBatches, Uses: []string{"bio_conservation", "batch_correction"}, Score: weightedTotal,
 	})
 }
 

@@ -22,15 +22,15 @@ func init() {
 	register(&Metric{
 		Info: catalogue.Info{
 			Name: "transfer_accuracy", Title: "Transfer accuracy", Meaning: "Share of cells whose nearest cells in other batches give them their own label",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: []string{structureSet},
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: []string{structureSet},
 		},
-		Place: 320, Share: true, Requires: TwoLabels | TwoBatches, Needs: []Need{transferredLabels}, NoBaseline: true, Score: transferAccuracy,
+		Place: 320, Requires: TwoLabels | TwoBatches, Needs: []Need{transferredLabels}, NoBaseline: true, Score: transferAccuracy,
 	}, &Metric{
 		Info: catalogue.Info{
 			Name: "transfer_f1", Title: "Transfer F1", Meaning: "Mean F1, over labels, of the labels that those cells give",
-			Better: catalogue.Higher, Family: catalogue.Biology, Sets: []string{structureSet},
+			Better: catalogue.Higher, Kind: catalogue.Share, Family: catalogue.Biology, Sets: []string{structureSet},
 		},
-		Place: 330, Share: true, Requires: TwoLabels | TwoBatches, Needs: []Need{transferredLabels}, NoBaseline: true, Score: transferF1,
+		Place: 330, Requires: TwoLabels | TwoBatches, Needs: []Need{transferredLabels}, NoBaseline: true, Score: transferF1,
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/biogauge/biogauge/engine/internal/catalogue"
 	"github.com/biogauge/biogauge/engine/internal/inference"
 	"github.com/biogauge/biogauge/engine/internal/metric"
 	"github.com/biogauge/biogauge/engine/internal/results"
@@ -117,7 +118,7 @@ func (s sampling) contrast(findings []metric.Finding) inference.Contrast {
 // interval is the 95% interval of one finding, or of one less another. It is nil where there is none.
 func (s sampling) interval(m *metric.Metric, findings ...metric.Finding) []float64 {
 	scale := inference.Linear
-	if len(findings) == 1 && m.Share {
+	if len(findings) == 1 && m.Kind == catalogue.Share {
 		scale = inference.Clipped
 	}
 	estimate := s.contrast(findings)([]int{0}, []int{1}[:len(findings)-1])

@@ -55,7 +55,7 @@ func scored(t *tally) int64 { return t.scored }
 func called(t *tally) int64 { return t.calls.Total() }
 
 func scoreInfo(name, title, meaning string, sets ...string) catalogue.Info {
-	return catalogue.Info{Name: name, Title: title, Meaning: meaning, Better: catalogue.Higher, Sets: append(sets, defaultSet)}
+	return catalogue.Info{Name: name, Title: title, Meaning: meaning, Better: catalogue.Higher, Kind: catalogue.Share, Sets: append(sets, defaultSet)}
 }
 
 func callScore(name, title, meaning, undefined string, score func(contingency.Confusion) float64) metric {

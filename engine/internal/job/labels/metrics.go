@@ -24,12 +24,12 @@ type metric struct {
 	ofLabel func(annotation.Class) float64
 }
 
-func higher(name, title, meaning string) catalogue.Info {
-	return catalogue.Info{Name: name, Title: title, Meaning: meaning, Better: catalogue.Higher}
+func share(name, title, meaning string) catalogue.Info {
+	return catalogue.Info{Name: name, Title: title, Meaning: meaning, Better: catalogue.Higher, Kind: catalogue.Share}
 }
 
 func correlation(name, title, meaning string) catalogue.Info {
-	info := higher(name, title, meaning)
+	info := share(name, title, meaning)
 	info.Kind = catalogue.Correlation
 	return info
 }
@@ -37,24 +37,24 @@ func correlation(name, title, meaning string) catalogue.Info {
 var deciding = metric{
 	Info: catalogue.Info{
 		Name: MacroF1, Title: "Macro F1", Meaning: "Mean F1 of the true labels, so that a rare type counts as much as a common one",
-		Better: catalogue.Higher, Role: catalogue.Ranking,
+		Better: catalogue.Higher, Kind: catalogue.Share, Role: catalogue.Ranking,
 	},
 	overall: annotation.Scores.MacroF1, scale: inference.Share,
 }
 
-var accuracy = metric{Info: higher(Accuracy, "Accuracy", "Share of the cells that are given their true label"), overall: annotation.Scores.Accuracy, scale: inference.Share}
+var accuracy = metric{Info: share(Accuracy, "Accuracy", "Share of the cells that are given their true label"), overall: annotation.Scores.Accuracy, scale: inference.Share}
 
 var metrics = []metric{
 	deciding,
 	accuracy,
-	{Info: higher("balanced_accuracy", "Balanced accuracy", "Mean recall of the true labels"), overall: annotation.Scores.BalancedAccuracy, scale: inference.Share},
-	{Info: higher("weighted_f1", "Weighted F1", "Mean F1 of the true labels, weighted by their cells"), overall: annotation.Scores.WeightedF1, scale: inference.Share},
+	{Info: share("balanced_accuracy", "Balanced accuracy", "Mean recall of the true labels"), overall: annotation.Scores.BalancedAccuracy, scale: inference.Share},
+	{Info: share("weighted_f1", "Weighted F1", "Mean F1 of the true labels, weighted by their cells"), overall: annotation.Scores.WeightedF1, scale: inference.Share},
 	{Info: correlation("mcc", "MCC", "Matthews' correlation of the true and the given labels: 0 at random, 1 if all are right"), overall: annotation.Scores.MCC, scale: inference.Correlation},
 	{Info: correlation("kappa", "Kappa", "Cohen's kappa, the accuracy adjusted for chance: 0 at random, 1 if all are right"), overall: annotation.Scores.Kappa, scale: inference.Correlation},
-	{Info: higher(Coverage, "Coverage", "Share of the cells that are given any label"), overall: annotation.Scores.Coverage, scale: inference.Share},
-	{Info: higher("precision", "Precision", "Share of the cells given a label that truly have it"), ofLabel: annotation.Class.Precision},
-	{Info: higher(Recall, "Recall", "Share of a true label's cells that are given it"), ofLabel: annotation.Class.Recall},
-	{Info: higher(F1, "F1", "Harmonic mean of a label's precision and recall"), ofLabel: annotation.Class.F1},
+	{Info: share(Coverage, "Coverage", "Share of the cells that are given any label"), overall: annotation.Scores.Coverage, scale: inference.Share},
+	{Info: share("precision", "Precision", "Share of the cells given a label that truly have it"), ofLabel: annotation.Class.Precision},
+	{Info: share(Recall, "Recall", "Share of a true label's cells that are given it"), ofLabel: annotation.Class.Recall},
+	{Info: share(F1, "F1", "Harmonic mean of a label's precision and recall"), ofLabel: annotation.Class.F1},
 	{Info: catalogue.Info{Name: Confusion, Title: "Confusion", Kind: catalogue.Count, Meaning: "Cells of one true label (group) that are given one label (versus)"}},
 }
 

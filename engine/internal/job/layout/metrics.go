@@ -22,7 +22,7 @@ type metric struct {
 }
 
 var deciding = metric{
-	catalogue.Info{Name: faithfulness, Title: "Faithfulness", Better: catalogue.Higher, Role: catalogue.Ranking, Meaning: "Mean of trustworthiness and continuity"},
+	catalogue.Info{Name: faithfulness, Title: "Faithfulness", Better: catalogue.Higher, Kind: catalogue.Share, Role: catalogue.Ranking, Meaning: "Mean of trustworthiness and continuity"},
 	func(c *layout.Cells, cell int, _ float64) float64 {
 		return (c.Trustworthiness[cell] + c.Continuity[cell]) / 2
 	},
@@ -31,15 +31,15 @@ var deciding = metric{
 var metrics = []metric{
 	deciding,
 	{catalogue.Info{
-		Name: trustworthiness, Title: "Trustworthiness", Better: catalogue.Higher,
+		Name: trustworthiness, Title: "Trustworthiness", Better: catalogue.Higher, Kind: catalogue.Share,
 		Meaning: "How near in the source a cell's neighbours in the layout are: 1 if they are its true neighbours, about 0.5 at random",
 	}, func(c *layout.Cells, cell int, _ float64) float64 { return c.Trustworthiness[cell] }},
 	{catalogue.Info{
-		Name: continuity, Title: "Continuity", Better: catalogue.Higher,
+		Name: continuity, Title: "Continuity", Better: catalogue.Higher, Kind: catalogue.Share,
 		Meaning: "How near in the layout a cell's neighbours in the source are: 1 if none is torn away, about 0.5 at random",
 	}, func(c *layout.Cells, cell int, _ float64) float64 { return c.Continuity[cell] }},
 	{catalogue.Info{
-		Name: neighbourRecall, Title: "Neighbour recall", Better: catalogue.Higher,
+		Name: neighbourRecall, Title: "Neighbour recall", Better: catalogue.Higher, Kind: catalogue.Share,
 		Meaning: "Share of a cell's neighbours in the source that are also its neighbours in the layout",
 	}, func(c *layout.Cells, cell int, _ float64) float64 { return c.Recall[cell] }},
 	{catalogue.Info{

@@ -33,8 +33,8 @@ func init() {
 
 func declaredMetrics() []catalogue.Info {
 	metrics := []catalogue.Info{
-		{Name: ownNames[labels.Accuracy], Title: "Accuracy", Better: catalogue.Higher, Meaning: "Share of the cells with a true label that are given it"},
-		{Name: ownNames[labels.F1], Title: "F1", Better: catalogue.Higher, Meaning: "F1 of each true label, and their plain mean"},
+		{Name: ownNames[labels.Accuracy], Title: "Accuracy", Better: catalogue.Higher, Kind: catalogue.Share, Meaning: "Share of the cells with a true label that are given it"},
+		{Name: ownNames[labels.F1], Title: "F1", Better: catalogue.Higher, Kind: catalogue.Share, Meaning: "F1 of each true label, and their plain mean"},
 	}
 	for _, metric := range catalogue.Metrics("labels") {
 		if ownNames[metric.Name] == "" && metric.Name != labels.Coverage {
