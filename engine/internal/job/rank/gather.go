@@ -195,7 +195,7 @@ func (j *job) chooseMeasures(stored []storedResult, declared []catalogue.Info) e
 	}
 	j.deciding = max(0, j.deciding)
 	for _, info := range usable {
-		j.measures = append(j.measures, measure{name: info.Name, better: info.Better})
+		j.measures = append(j.measures, measure{name: info.Name, better: info.Better, kind: info.Kind})
 	}
 	return nil
 }

@@ -111,6 +111,7 @@ type job struct {
 type measure struct {
 	name   string
 	better catalogue.Direction
+	kind   catalogue.Kind
 	values [][]float64
 }
 
@@ -145,6 +146,7 @@ func (j *job) rank(ctx context.Context, m measure, decides bool) error {
 		return err
 	}
 	order, ranks := contest.Order(), leaderboard.Ranks(b.values, contest.LowFirst)
+	clip := j.clipper(m)
 	for at, i := range order {
 		own := contest.Contrast([]int{i}, nil)
 		rows := []api.Row{
@@ -153,6 +155,7 @@ func (j *job) rank(ctx context.Context, m measure, decides bool) error {
 			{Subject: b.subjects[i], Versus: b.subjects[order[0]], Metric: m.rowName(gap), N: n},
 		}
 		own.SetInterval(&rows[0], inference.Linear)
+		clip(rows[0].Low, rows[0].High)
 		if contest.Contrast([]int{i}, order[:1]).SetDifference(&rows[2]); at == 0 {
 			rows = rows[:2]
 		}
@@ -164,6 +167,9 @@ func (j *job) rank(ctx context.Context, m measure, decides bool) error {
 		if contest.Decide().Record(j.result); j.unequal {
 			j.result.Verdict.Text += " This may mislead: the subjects were not scored on the same cells or variants."
 		}
+		for _, standing := range j.result.Verdict.Standings {
+			clip(standing.Low, standing.High)
+		}
 	}
 	if decides && j.Figures && len(b.sets)*len(order) <= mostDrawn {
 		drawn := &figure.Of(j.result).PerLabel
@@ -174,6 +180,18 @@ func (j *job) rank(ctx context.Context, m measure, decides bool) error {
 		}
 	}
 	return nil
+}
+
+// clipper returns a function that cuts the interval of a mean off at the ends of its metric's range. The range does not
+// hold under Scale, or where a value lies outside it, as when another tool gives its accuracy as a percentage.
+func (j *job) clipper(m measure) func(low, high *float64) {
+	least, most := m.kind.Range()
+	holds := !j.Scale && !slices.ContainsFunc(slices.Concat(m.values...), func(x float64) bool { return x < least || x > most })
+	return func(low, high *float64) {
+		if holds && low != nil && high != nil {
+			*low, *high = max(*low, least), min(*high, most)
+		}
+	}
 }
 
 func (j *job) design(sets []int) leaderboard.Design {

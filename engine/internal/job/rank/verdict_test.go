@@ -89,6 +89,46 @@ func TestAGapHasThePairedTTest(t *testing.T) {
 	jobtest.ExpectError(t, err, "from 20 to")
 }
 
+func TestIntervalsKeepToTheRangeOfTheirMetric(t *testing.T) {
+	rankBy := func(opts rank.Options, command, metric string, unit float64) *api.Result {
+		var files []string
+		for set, values := range [][2]float64{{0.99, 0.1}, {0.2, 0.3}} {
+			result := results.New(command)
+			result.Parameters["file"] = fmt.Sprint(set, ".tsv")
+			for subject, value := range values {
+				result.Rows = append(result.Rows, api.Row{Subject: fmt.Sprint("m", subject), Metric: metric, Value: api.ScoreValue(unit * value)})
+			}
+			files = append(files, saved(t, result))
+		}
+		return ranked(t, opts, files...)
+	}
+	const reach = 12.7062047362 * 0.395 // Student's t with one degree of freedom, times the standard error
+	for _, c := range []struct {
+		rank.Options
+		command, metric string
+		unit, low, high float64
+	}{
+		{command: "score", metric: "total", unit: 1, low: 0, high: 1},
+		{command: "labels", metric: "macro_f1", unit: 1, low: 0, high: 1},
+		{command: "accuracy", metric: "auroc_mean", unit: 1, low: 0, high: 1},
+		{command: "labels", metric: "mcc", unit: 1, low: -1, high: 1},
+		{command: "accuracy", metric: "odds_path_damaging", unit: 1, low: 0, high: 0.595 + reach},
+		{command: "clusters", metric: "mi", unit: 1, low: 0.595 - reach, high: 0.595 + reach},
+		{command: "labels", metric: "macro_f1", unit: 100, low: 100 * (0.595 - reach), high: 100 * (0.595 + reach)},
+		{Options: rank.Options{Scale: true}, command: "score", metric: "total", unit: 1, low: 0.5 - 12.7062047362/2, high: 0.5 + 12.7062047362/2},
+	} {
+		result := rankBy(c.Options, c.command, c.metric, c.unit)
+		row, standing := result.Rows[0], result.Verdict.Standings[0]
+		if math.Abs(*row.Low-c.low) > 1e-6 || math.Abs(*row.High-c.high) > 1e-6 || *standing.Low != *row.Low || *standing.High != *row.High {
+			t.Errorf("%+v: the row runs from %v to %v, and the standing from %v to %v", c, *row.Low, *row.High, *standing.Low, *standing.High)
+		}
+	}
+	clipped, whole := rankBy(rank.Options{}, "clusters", "nmi", 1), rankBy(rank.Options{}, "clusters", "mi", 1)
+	if got := strings.ReplaceAll(clipped.Verdict.Text, "nmi", "mi"); got != whole.Verdict.Text {
+		t.Errorf("the verdict is %q, and without a range %q", got, whole.Verdict.Text)
+	}
+}
+
 func TestPlacesFollowValuesOnProteinGym(t *testing.T) {
 	const path = repository + "../shared/data/variants/proteingym_spearman.csv"
 	if _, err := os.Stat(path); err != nil {
