@@ -18,7 +18,7 @@ import (
 
 const (
 	// A row takes to its ladders when about one in ladderShare of a block's rows is within its reach.
-	ladderShare = 40
+	ladderShare = 64
 	// leastSharedDims is the width from which turning distances round is cheaper than computing them again.
 	leastSharedDims = 8
 	// gatherCost is what packing a column anew costs, counted in pairs.
@@ -179,6 +179,9 @@ func (w *worker) settle(own, other *block, at int, pairs []kernels.Pair, lower [
 	t, l := own.tally, &own.tally.ladders[at]
 	if pairs = w.set.Sift(w.unsure[:], l.sums, l.rungs, pairs, lower, w.stride); len(pairs) == 0 {
 		return
+	}
+	for _, pair := range pairs {
+		kernels.Prefetch(w.set, l.keys[pair.X][:])
 	}
 	distances := w.measureExactly(own, other, pairs, w.squared[:], w.distances[:])
 	for i, pair := range pairs {

@@ -1186,7 +1186,7 @@ DATA floor<>+56(SB)/8, $0x0e0000000e000000
 GLOBL floor<>(SB), RODATA|NOPTR, $64
 
 // func siftAVX2(sums *byte, ladders *byte, pairs *byte, lower *byte, count int, widening float32, unsure *byte) int
-// Requires: AVX, AVX2, BMI2, CMOV, POPCNT, SSE
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+, POPCNT, SSE
 TEXT ·siftAVX2(SB), NOSPLIT, $0-64
 	MOVQ         sums+0(FP), AX
 	MOVQ         ladders+8(FP), CX
@@ -1195,20 +1195,26 @@ TEXT ·siftAVX2(SB), NOSPLIT, $0-64
 	MOVQ         unsure+48(FP), SI
 	MOVSS        widening+40(FP), X0
 	VBROADCASTSS X0, Y0
-	XORQ         DI, DI
-	MOVQ         count+32(FP), R8
+	MOVQ         count+32(FP), DI
 
 pair:
-	MOVQ         (DX), R9
-	MOVL         R9, R10
-	MOVQ         R10, R11
-	SHLQ         $0x06, R11
+	LEAQ         192(DX), R8
+	CMPQ         DI, $0x18
+	CMOVQLE      DX, R8
+	MOVL         (R8), R8
+	PREFETCHT0   (AX)(R8*8)
+	SHLQ         $0x06, R8
+	PREFETCHT0   (CX)(R8*1)
+	MOVQ         (DX), R8
+	MOVL         R8, R9
+	MOVQ         R9, R10
+	SHLQ         $0x06, R10
 	VBROADCASTSS (BX), Y1
 	VMULPS       narrowing<>+0(SB), Y1, Y2
 	VMULPS       Y0, Y1, Y1
 	VADDPS       floor<>+0(SB), Y1, Y1
-	VMOVUPS      (CX)(R11*1), Y3
-	VMOVUPS      32(CX)(R11*1), Y4
+	VMOVUPS      (CX)(R10*1), Y3
+	VMOVUPS      32(CX)(R10*1), Y4
 	VCMPPS       $0x0d, Y2, Y4, Y5
 	VCMPPS       $0x0d, Y2, Y3, Y2
 	VPACKSSDW    Y5, Y2, Y2
@@ -1216,24 +1222,26 @@ pair:
 	VCMPPS       $0x0e, Y1, Y3, Y1
 	VPACKSSDW    Y4, Y1, Y1
 	VPACKSSWB    Y2, Y1, Y1
-	VPMOVMSKB    Y1, R12
-	RORXL        $0x08, R12, R13
-	ANDL         $0x007f00ff, R12
-	ANDL         $0x00ff00ff, R13
-	POPCNTQ      R12, R11
-	MOVQ         R9, (SI)
-	LEAQ         8(SI), R9
-	CMPL         R12, R13
-	CMOVQNE      R9, SI
-	CMOVQNE      DI, R11
-	ADDQ         R11, (AX)(R10*8)
-	ADDQ         $0x08, DX
-	ADDQ         $0x04, BX
-	DECQ         R8
-	JNZ          pair
-	MOVQ         unsure+48(FP), AX
-	SUBQ         AX, SI
-	SHRQ         $0x03, SI
-	MOVQ         SI, ret+56(FP)
+	VPMOVMSKB    Y1, R10
+	RORXL        $0x08, R10, R11
+	ANDL         $0x007f00ff, R10
+	ANDL         $0x00ff00ff, R11
+	CMPL         R10, R11
+	JEQ          sure
+	MOVQ         R8, (SI)
+	ADDQ         $0x08, SI
+	XORQ         R10, R10
+
+sure:
+	POPCNTQ R10, R10
+	ADDQ    R10, (AX)(R9*8)
+	ADDQ    $0x08, DX
+	ADDQ    $0x04, BX
+	DECQ    DI
+	JNZ     pair
+	MOVQ    unsure+48(FP), AX
+	SUBQ    AX, SI
+	SHRQ    $0x03, SI
+	MOVQ    SI, ret+56(FP)
 	VZEROUPPER
 	RET

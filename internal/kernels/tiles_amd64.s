@@ -3260,7 +3260,7 @@ eight:
 	RET
 
 // func lowerAVX512(xs *byte, ys *byte, stride int, dims int, pairs *byte, count int, shrink float32, floor float32, out *byte)
-// Requires: AVX, AVX512DQ, AVX512F, FMA3, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, FMA3, MMX+
 TEXT ·lowerAVX512(SB), NOSPLIT, $0-64
 	MOVQ         pairs+32(FP), AX
 	MOVQ         out+56(FP), CX
@@ -3271,6 +3271,38 @@ TEXT ·lowerAVX512(SB), NOSPLIT, $0-64
 	MOVQ         count+40(FP), BX
 
 fourPairs:
+	XORQ        DI, DI
+	LEAQ        128(AX), SI
+	CMPQ        BX, $0x04
+	CMOVQLE     AX, SI
+	MOVLQZX     4(SI), R8
+	IMULQ       DX, R8
+	ADDQ        ys+8(FP), R8
+	PREFETCHT0  (R8)(DI*1)
+	PREFETCHT0  64(R8)(DI*1)
+	PREFETCHT0  128(R8)(DI*1)
+	PREFETCHT0  192(R8)(DI*1)
+	MOVLQZX     12(SI), R8
+	IMULQ       DX, R8
+	ADDQ        ys+8(FP), R8
+	PREFETCHT0  (R8)(DI*1)
+	PREFETCHT0  64(R8)(DI*1)
+	PREFETCHT0  128(R8)(DI*1)
+	PREFETCHT0  192(R8)(DI*1)
+	MOVLQZX     20(SI), R8
+	IMULQ       DX, R8
+	ADDQ        ys+8(FP), R8
+	PREFETCHT0  (R8)(DI*1)
+	PREFETCHT0  64(R8)(DI*1)
+	PREFETCHT0  128(R8)(DI*1)
+	PREFETCHT0  192(R8)(DI*1)
+	MOVLQZX     28(SI), SI
+	IMULQ       DX, SI
+	ADDQ        ys+8(FP), SI
+	PREFETCHT0  (SI)(DI*1)
+	PREFETCHT0  64(SI)(DI*1)
+	PREFETCHT0  128(SI)(DI*1)
+	PREFETCHT0  192(SI)(DI*1)
 	VXORPS      Z2, Z2, Z2
 	VXORPS      Z3, Z3, Z3
 	VXORPS      Z4, Z4, Z4
@@ -5491,7 +5523,7 @@ eight:
 	RET
 
 // func lowerAVX2(xs *byte, ys *byte, stride int, dims int, pairs *byte, count int, shrink float32, floor float32, out *byte)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·lowerAVX2(SB), NOSPLIT, $0-64
 	MOVQ         pairs+32(FP), AX
 	MOVQ         out+56(FP), CX
@@ -5502,35 +5534,67 @@ TEXT ·lowerAVX2(SB), NOSPLIT, $0-64
 	MOVQ         count+40(FP), BX
 
 fourPairs:
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	MOVLQZX (AX), DI
-	IMULQ   DX, DI
-	ADDQ    xs+0(FP), DI
-	MOVLQZX 4(AX), R8
-	IMULQ   DX, R8
-	ADDQ    ys+8(FP), R8
-	MOVLQZX 8(AX), R9
-	IMULQ   DX, R9
-	ADDQ    xs+0(FP), R9
-	MOVLQZX 12(AX), R10
-	IMULQ   DX, R10
-	ADDQ    ys+8(FP), R10
-	MOVLQZX 16(AX), R11
-	IMULQ   DX, R11
-	ADDQ    xs+0(FP), R11
-	MOVLQZX 20(AX), R12
-	IMULQ   DX, R12
-	ADDQ    ys+8(FP), R12
-	MOVLQZX 24(AX), R13
-	IMULQ   DX, R13
-	ADDQ    xs+0(FP), R13
-	MOVLQZX 28(AX), R14
-	IMULQ   DX, R14
-	ADDQ    ys+8(FP), R14
-	XORQ    SI, SI
+	XORQ       DI, DI
+	LEAQ       128(AX), SI
+	CMPQ       BX, $0x04
+	CMOVQLE    AX, SI
+	MOVLQZX    4(SI), R8
+	IMULQ      DX, R8
+	ADDQ       ys+8(FP), R8
+	PREFETCHT0 (R8)(DI*1)
+	PREFETCHT0 64(R8)(DI*1)
+	PREFETCHT0 128(R8)(DI*1)
+	PREFETCHT0 192(R8)(DI*1)
+	MOVLQZX    12(SI), R8
+	IMULQ      DX, R8
+	ADDQ       ys+8(FP), R8
+	PREFETCHT0 (R8)(DI*1)
+	PREFETCHT0 64(R8)(DI*1)
+	PREFETCHT0 128(R8)(DI*1)
+	PREFETCHT0 192(R8)(DI*1)
+	MOVLQZX    20(SI), R8
+	IMULQ      DX, R8
+	ADDQ       ys+8(FP), R8
+	PREFETCHT0 (R8)(DI*1)
+	PREFETCHT0 64(R8)(DI*1)
+	PREFETCHT0 128(R8)(DI*1)
+	PREFETCHT0 192(R8)(DI*1)
+	MOVLQZX    28(SI), SI
+	IMULQ      DX, SI
+	ADDQ       ys+8(FP), SI
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	PREFETCHT0 192(SI)(DI*1)
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVLQZX    (AX), DI
+	IMULQ      DX, DI
+	ADDQ       xs+0(FP), DI
+	MOVLQZX    4(AX), R8
+	IMULQ      DX, R8
+	ADDQ       ys+8(FP), R8
+	MOVLQZX    8(AX), R9
+	IMULQ      DX, R9
+	ADDQ       xs+0(FP), R9
+	MOVLQZX    12(AX), R10
+	IMULQ      DX, R10
+	ADDQ       ys+8(FP), R10
+	MOVLQZX    16(AX), R11
+	IMULQ      DX, R11
+	ADDQ       xs+0(FP), R11
+	MOVLQZX    20(AX), R12
+	IMULQ      DX, R12
+	ADDQ       ys+8(FP), R12
+	MOVLQZX    24(AX), R13
+	IMULQ      DX, R13
+	ADDQ       xs+0(FP), R13
+	MOVLQZX    28(AX), R14
+	IMULQ      DX, R14
+	ADDQ       ys+8(FP), R14
+	XORQ       SI, SI
 
 vector:
 	PREFETCHT1   4096(DI)(SI*4)

@@ -103,7 +103,20 @@ func (s isa) lower() {
 	pairs, out, stride := pointer("pairs"), pointer("out"), param("stride")
 	shrink, floor := floatParam("shrink"), floatParam("floor")
 	build.SHLQ(operand.U8(2), stride)
-	repeat("fourPairs", param("count"), func() {
+	count := param("count")
+	repeat("fourPairs", count, func() {
+		const foursAhead, lines = 4, 4 // the hardware follows a longer row by itself
+		later, none := operand.Mem{Base: build.GP64()}, build.GP64()
+		build.XORQ(none, none)
+		build.LEAQ(pairs.Offset(32*foursAhead), later.Base)
+		build.CMPQ(count, operand.U8(foursAhead))
+		build.CMOVQLE(pairs.Base, later.Base)
+		for p := range 4 {
+			row := rowOf(later.Offset(8*p+4), "ys", stride, none)
+			for line := range lines {
+				build.PREFETCHT0(row.Offset(64 * line))
+			}
+		}
 		offset, sums := build.GP64(), []reg.VecVirtual{s.zero(), s.zero(), s.zero(), s.zero()}
 		rows := pairRows(pairs, len(sums), stride, offset)
 		step := func(width isa, as func(reg.VecVirtual) reg.Register) {
