@@ -43,6 +43,10 @@ func (w *worker) measure(f *facing, rows []int32, centre []float32, inFloat32 bo
 		w.set.SquaredFrom(centre, f.coords, f.toOther)
 		return
 	}
+	if len(rows) == len(f.rows) {
+		w.set.LowerFrom(centre, f.coords, f.toOther)
+		return
+	}
 	for len(rows) > 0 {
 		pairs := w.probes[:min(len(rows), rerankBatch)]
 		for i := range pairs {

@@ -66,6 +66,12 @@ func (s *Set) SquaredFrom(centre, rows []float32, out []float64) {
 	}
 }
 
+// lowerFloor covers underflow.
+const lowerFloor = 0x1p-101
+
+// lowerShrink covers the rounding of a term, at most dims/8+7 times by 2^-24.
+func lowerShrink(dims int) float32 { return 1 - float32(dims/8+8)*0x1p-23 }
+
 // LowerShortfall is the share of a squared distance by which LowerSquared may be short of it.
 func LowerShortfall(dims int) float64 { return float64(dims/4+16) * 0x1p-23 }
 
@@ -73,18 +79,32 @@ func LowerShortfall(dims int) float64 { return float64(dims/4+16) * 0x1p-23 }
 // out[p] never exceeds the true squared distance, and is short of it by at most 2^-100 and
 // LowerShortfall, unless that is past the range of a float32. The row numbers are not checked.
 func (s *Set) LowerSquared(xs, ys []float32, stride, dims int, pairs []Pair, out []float32) {
-	// A term is rounded at most dims/8+7 times, by 2^-24 each, and the floor covers underflow.
-	const floor = 0x1p-101
-	shrink, done := 1-float32(dims/8+8)*0x1p-23, 0
+	shrink, done := lowerShrink(dims), 0
 	out = out[:len(pairs)]
 	if s.lower != nil && len(pairs) >= 4 {
-		s.lower(&xs[0], &ys[0], stride, dims, &pairs[0], len(pairs)/4, shrink, floor, &out[0])
+		s.lower(&xs[0], &ys[0], stride, dims, &pairs[0], len(pairs)/4, shrink, lowerFloor, &out[0])
 		if done = len(pairs); done%4 != 0 {
-			s.lower(&xs[0], &ys[0], stride, dims, &pairs[done-4], 1, shrink, floor, &out[done-4])
+			s.lower(&xs[0], &ys[0], stride, dims, &pairs[done-4], 1, shrink, lowerFloor, &out[done-4])
 		}
 	}
 	for p, pair := range pairs[done:] {
 		squared := Squared(xs[int(pair.X)*stride:][:dims], ys[int(pair.Y)*stride:])
-		out[p] = float32(min(squared, math.MaxFloat32))*shrink - floor
+		out[p] = float32(min(squared, math.MaxFloat32))*shrink - lowerFloor
+	}
+}
+
+// LowerFrom is to SquaredFrom as LowerSquared is to Exact.
+func (s *Set) LowerFrom(centre, rows []float32, out []float64) {
+	dims, done := len(centre), 0
+	if rows = rows[:len(out)*dims]; s.lowerFrom != nil && len(out) >= 4 {
+		s.lowerFrom(&centre[0], &rows[0], dims, len(out)/4, lowerShrink(dims), lowerFloor, &out[0])
+		done = len(out) &^ 3
+	}
+	for ; done < len(out); done += len(firstRows) {
+		lower := make([]float32, min(len(firstRows), len(out)-done))
+		s.LowerSquared(rows[done*dims:], centre, dims, dims, firstRows[:len(lower)], lower)
+		for i, squared := range lower {
+			out[done+i] = float64(squared)
+		}
 	}
 }

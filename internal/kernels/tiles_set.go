@@ -17,6 +17,7 @@ type tileKernels struct {
 	shortSums        [2]shortSumKernel // by Function
 	exact            func(xs, ys *float32, stride int, pairs *Pair, count int, out *float64)
 	lower            func(xs, ys *float32, stride, dims int, pairs *Pair, count int, shrink, floor float32, out *float32)
+	lowerFrom        func(centre, rows *float32, dims, count int, shrink, floor float32, out *float64)
 	extents          func(points, centre *float32, vectors, count int, scale float32, out *[3][8]float32)
 	roundRows        func(points, centre *float32, vectors, count int, scale float32, words *int32, totals *rowTotals)
 	softmin          func(gaps, weights *float32, count int, rate float32) (sum, first, second float32)

@@ -110,3 +110,9 @@ func levelsShortsAVX512(rows, panels *int32, depth, count int, rowTerms, norms, 
 
 //go:noescape
 func levelsShortsVNNI(rows, panels *int32, depth, count int, rowTerms, norms, units *float32, out *int16, stride int)
+
+//go:noescape
+func lowerFromAVX2(centre, rows *float32, dims, count int, shrink, floor float32, out *float64)
+
+//go:noescape
+func lowerFromAVX512(centre, rows *float32, dims, count int, shrink, floor float32, out *float64)

@@ -33,7 +33,11 @@ func (s isa) root(x reg.VecVirtual, keep reg.Register) (factor float32) {
 		return 1
 	}
 	step := s.vector()
-	build.VRSQRT14PS_Z(x, keep, step)
+	if keep != nil {
+		build.VRSQRT14PS_Z(x, keep, step)
+	} else {
+		build.VRSQRT14PS(x, step)
+	}
 	build.VMULPS(step, x, x)
 	build.VFNMADD213PS(constants[3], x, step)
 	build.VMULPS(step, x, x)
@@ -42,7 +46,7 @@ func (s isa) root(x reg.VecVirtual, keep reg.Register) (factor float32) {
 
 // gaussian gives 1 - 2^-x.
 func (s isa) gaussian(x reg.VecVirtual, keep reg.Register) (factor float32) {
-	if zero := s.zero(); s.masked() {
+	if zero := s.zero(); keep != nil {
 		build.VSUBPS_Z(x, zero, keep, x)
 	} else {
 		build.VSUBPS(x, zero, x)

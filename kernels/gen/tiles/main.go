@@ -18,6 +18,7 @@ func main() {
 		}
 		set.exact()
 		set.lower()
+		set.lowerFrom()
 		set.softmin()
 		set.peak(set.floats())
 		set.peak(set.halves())

@@ -8,35 +8,35 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// rowOf addresses, at an offset, the row of a matrix whose number is in memory. The stride is in bytes.
-func rowOf(number operand.Mem, matrix string, stride, offset reg.Register) operand.Mem {
+// rowOf addresses the row of a matrix whose number is in memory. The stride is in bytes.
+func rowOf(number operand.Mem, matrix string, stride reg.Register) operand.Mem {
 	start := build.GP64()
 	build.MOVLQZX(number, start)
 	build.IMULQ(stride, start)
 	build.ADDQ(paramAddress(matrix), start)
-	return operand.Mem{Base: start}.Idx(offset, 1)
+	return operand.Mem{Base: start}
 }
 
-// pairRows returns the two rows of each of the next pairs.
-func pairRows(pairs operand.Mem, count int, stride, offset reg.Register) [][2]operand.Mem {
+// pairRows returns the two rows of each of the next pairs, at an offset that counts so many bytes.
+func pairRows(pairs operand.Mem, count int, stride, offset reg.Register, bytes uint8) [][2]operand.Mem {
 	rows := make([][2]operand.Mem, count)
 	for p := range rows {
 		for side, matrix := range []string{"xs", "ys"} {
-			rows[p][side] = rowOf(pairs.Offset(8*p+4*side), matrix, stride, offset)
+			rows[p][side] = rowOf(pairs.Offset(8*p+4*side), matrix, stride).Idx(offset, bytes)
 		}
 	}
 	return rows
 }
 
-// laterRows returns the second rows of two pairs that come later, or near the end of the next two. Those rows are in no order.
-func laterRows(pairs operand.Mem, twos, stride, offset reg.Register) (rows [2]operand.Mem) {
-	const twosAhead = 8
+// laterRows returns the second rows of a group of pairs that comes later, or near the end of the next group. Those rows are in no order.
+func laterRows(pairs operand.Mem, size int, groups, stride reg.Register) (rows []operand.Mem) {
+	const pairsAhead = 16
 	later := operand.Mem{Base: build.GP64()}
-	build.LEAQ(pairs.Offset(16*twosAhead), later.Base)
-	build.CMPQ(twos, operand.U8(twosAhead))
+	build.LEAQ(pairs.Offset(8*pairsAhead), later.Base)
+	build.CMPQ(groups, operand.U8(pairsAhead/size))
 	build.CMOVQLE(pairs.Base, later.Base)
-	for p := range rows {
-		rows[p] = rowOf(later.Offset(8*p+4), "ys", stride, offset)
+	for p := range size {
+		rows = append(rows, rowOf(later.Offset(8*p+4), "ys", stride))
 	}
 	return rows
 }
@@ -52,8 +52,8 @@ func (s isa) exact() {
 	repeat("twoPairs", count, func() {
 		var lanes [2][]reg.VecVirtual
 		offset := build.GP64()
-		ahead := laterRows(pairs, count, stride, offset)
-		rows := pairRows(pairs, len(lanes), stride, offset)
+		ahead := laterRows(pairs, len(lanes), count, stride)
+		rows := pairRows(pairs, len(lanes), stride, offset, 1)
 		for p := range rows {
 			for range 64 / s.bytes() {
 				lanes[p] = append(lanes[p], s.zero())
@@ -62,7 +62,7 @@ func (s isa) exact() {
 		build.XORQ(offset, offset)
 		build.Label("eight")
 		for p := range rows {
-			build.PREFETCHT0(ahead[p])
+			build.PREFETCHT0(ahead[p].Idx(offset, 1))
 			for part, sum := range lanes[p] {
 				x, y := s.vector(), s.vector()
 				build.VCVTPS2PD(rows[p][0].Offset(16*part), x)
@@ -96,69 +96,88 @@ func (s isa) exact() {
 	finish()
 }
 
-// lower takes four pairs at a time.
+// fourLower emits LowerSquared of four pairs of rows. rows gives their addresses, at an offset that counts floats.
+func (s isa) fourLower(rows func(offset reg.Register) [][2]operand.Mem, shrink, floor reg.VecVirtual) reg.Register {
+	offset, sums := build.GP64(), []reg.VecVirtual{s.zero(), s.zero(), s.zero(), s.zero()}
+	pairs := rows(offset)
+	step := func(width isa, as func(reg.VecVirtual) reg.Register) {
+		var y reg.VecVirtual
+		for p, sum := range sums {
+			if p == 0 || pairs[p][1] != pairs[0][1] {
+				y = width.load(pairs[p][1])
+			}
+			difference := width.vector()
+			build.PREFETCHT1(pairs[p][0].Offset(4096)) // the first rows of the pairs mostly rise
+			build.VSUBPS(pairs[p][0], y, difference)
+			build.VFMADD231PS(difference, difference, as(sum))
+		}
+		build.ADDQ(operand.U8(width.lanes), offset)
+		build.CMPQ(offset, paramAddress("dims"))
+	}
+	build.XORQ(offset, offset)
+	if s.masked() { // An odd eight come first, since an instruction on 256 bits clears the upper half of its sum.
+		build.TESTQ(operand.U32(8), paramAddress("dims"))
+		build.JZ(operand.LabelRef("vector"))
+		step(avx2, reg.VecVirtual.AsY)
+		build.JAE(operand.LabelRef("summed"))
+	}
+	build.Label("vector")
+	step(s, func(sum reg.VecVirtual) reg.Register { return sum })
+	build.JB(operand.LabelRef("vector"))
+	if s.masked() {
+		build.Label("summed")
+		for p, sum := range sums {
+			sums[p] = build.YMM()
+			build.VEXTRACTF32X8(operand.U8(1), sum, sums[p])
+			build.VADDPS(sum.AsY(), sums[p], sums[p])
+		}
+	}
+	build.VHADDPS(sums[1], sums[0], sums[0])
+	build.VHADDPS(sums[3], sums[2], sums[2])
+	build.VHADDPS(sums[2], sums[0], sums[0])
+	total, high := sums[0].AsX(), build.XMM()
+	build.VEXTRACTF128(operand.U8(1), sums[0], high)
+	build.VADDPS(high, total, total)
+	build.VMINPS(constants[math.MaxFloat32], total, total)
+	build.VFMSUB213PS(floor.AsX(), shrink.AsX(), total)
+	return total
+}
+
 func (s isa) lower() {
 	build.TEXT("lower"+s.name, build.NOSPLIT,
 		"func(xs, ys *byte, stride, dims int, pairs *byte, count int, shrink, floor float32, out *byte)")
-	pairs, out, stride := pointer("pairs"), pointer("out"), param("stride")
+	pairs, out, stride, count := pointer("pairs"), pointer("out"), param("stride"), param("count")
 	shrink, floor := floatParam("shrink"), floatParam("floor")
 	build.SHLQ(operand.U8(2), stride)
-	count := param("count")
 	repeat("fourPairs", count, func() {
-		const foursAhead, lines = 4, 4 // the hardware follows a longer row by itself
-		later, none := operand.Mem{Base: build.GP64()}, build.GP64()
-		build.XORQ(none, none)
-		build.LEAQ(pairs.Offset(32*foursAhead), later.Base)
-		build.CMPQ(count, operand.U8(foursAhead))
-		build.CMOVQLE(pairs.Base, later.Base)
-		for p := range 4 {
-			row := rowOf(later.Offset(8*p+4), "ys", stride, none)
+		const lines = 4 // the hardware follows a longer row by itself
+		for _, row := range laterRows(pairs, 4, count, stride) {
 			for line := range lines {
 				build.PREFETCHT0(row.Offset(64 * line))
 			}
 		}
-		offset, sums := build.GP64(), []reg.VecVirtual{s.zero(), s.zero(), s.zero(), s.zero()}
-		rows := pairRows(pairs, len(sums), stride, offset)
-		step := func(width isa, as func(reg.VecVirtual) reg.Register) {
-			for p, sum := range sums {
-				rows[p][0].Scale, rows[p][1].Scale = 4, 4
-				build.PREFETCHT1(rows[p][0].Offset(4096)) // the first rows of the pairs mostly rise
-				difference := width.load(rows[p][0])
-				build.VSUBPS(rows[p][1], difference, difference)
-				build.VFMADD231PS(difference, difference, as(sum))
-			}
-			build.ADDQ(operand.U8(width.lanes), offset)
-			build.CMPQ(offset, paramAddress("dims"))
-		}
-		build.XORQ(offset, offset)
-		if s.masked() { // An odd eight come first, since an instruction on 256 bits clears the upper half of its sum.
-			build.TESTQ(operand.U32(8), paramAddress("dims"))
-			build.JZ(operand.LabelRef("vector"))
-			step(avx2, reg.VecVirtual.AsY)
-			build.JAE(operand.LabelRef("summed"))
-		}
-		build.Label("vector")
-		step(s, func(sum reg.VecVirtual) reg.Register { return sum })
-		build.JB(operand.LabelRef("vector"))
-		if s.masked() {
-			build.Label("summed")
-			for p, sum := range sums {
-				sums[p] = build.YMM()
-				build.VEXTRACTF32X8(operand.U8(1), sum, sums[p])
-				build.VADDPS(sum.AsY(), sums[p], sums[p])
-			}
-		}
-		build.VHADDPS(sums[1], sums[0], sums[0])
-		build.VHADDPS(sums[3], sums[2], sums[2])
-		build.VHADDPS(sums[2], sums[0], sums[0])
-		total, high := sums[0].AsX(), build.XMM()
-		build.VEXTRACTF128(operand.U8(1), sums[0], high)
-		build.VADDPS(high, total, total)
-		build.VMINPS(constants[math.MaxFloat32], total, total)
-		build.VFMSUB213PS(floor.AsX(), shrink.AsX(), total)
-		build.VMOVUPS(total, out)
+		build.VMOVUPS(s.fourLower(func(offset reg.Register) [][2]operand.Mem { return pairRows(pairs, 4, stride, offset, 4) }, shrink, floor), out)
 		advance(pairs, 32)
 		advance(out, 16)
+	})
+	finish()
+}
+
+func (s isa) lowerFrom() {
+	build.TEXT("lowerFrom"+s.name, build.NOSPLIT, "func(centre, rows *byte, dims, count int, shrink, floor float32, out *byte)")
+	centre, next, out, dims := pointer("centre"), pointer("rows"), pointer("out"), param("dims")
+	shrink, floor := floatParam("shrink"), floatParam("floor")
+	repeat("fourRows", param("count"), func() {
+		widened := build.YMM()
+		build.VCVTPS2PD(s.fourLower(func(offset reg.Register) (pairs [][2]operand.Mem) {
+			for range 4 {
+				pairs = append(pairs, [2]operand.Mem{operand.Mem{Base: copyOf(next.Base)}.Idx(offset, 4), centre.Idx(offset, 4)})
+				build.LEAQ(next.Idx(dims, 4), next.Base)
+			}
+			return pairs
+		}, shrink, floor), widened)
+		build.VMOVUPD(widened, out)
+		advance(out, 32)
 	})
 	finish()
 }

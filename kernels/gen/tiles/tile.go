@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -15,8 +18,8 @@ const (
 type arithmetic struct {
 	name                  string
 	add, max, multiplyAdd func(...operand.Op)
-	// reaching returns one bit for each of a row's accumulators that reaches the floor.
-	reaching func(row []reg.VecVirtual, floor reg.VecVirtual) reg.GPVirtual
+	// list adds to the hits the accumulators that reach the floors of their rows.
+	list func(t tile, floors operand.Mem, hits hitList)
 	// halved says that an accumulator's lane is two 16-bit sums, which start from a panel's first step.
 	halved bool
 	// rounded says that the sums are integers, in units that each row and column has.
@@ -24,28 +27,48 @@ type arithmetic struct {
 }
 
 func (s isa) floats() arithmetic {
-	reaching := func(row []reg.VecVirtual, floor reg.VecVirtual) reg.GPVirtual { return s.bitmask(row, floor, nil) }
-	return arithmetic{s.name, build.VADDPS, build.VMAXPS, build.VFMADD231PS, reaching, false, false}
-}
-
-// integersReaching is for AVX-512 alone. It packs the signs of the differences into one vector,
-// since on Zen 5 four comparisons and the joining of their masks made the tile a sixth slower.
-func integersReaching(row []reg.VecVirtual, floor reg.VecVirtual) reg.GPVirtual {
-	for _, acc := range row {
-		build.VPSUBD(floor, acc, acc)
+	list := func(t tile, floors operand.Mem, hits hitList) {
+		for r, row := range t {
+			hits.add(r, s.bitmask(row, s.broadcast(floors.Offset(4*r)), nil))
+		}
 	}
-	signs, mask, bits := row[0], build.K(), build.GP64()
-	build.VPACKSSDW(row[1], row[0], row[0])
-	build.VPACKSSDW(row[3], row[2], row[2])
-	build.VPACKSSWB(row[2], row[0], signs)
-	build.VPERMD(signs, avx512.load(unpackedOrder), signs)
-	build.VPMOVB2M(signs, mask)
-	build.KMOVQ(mask, bits)
-	build.NOTQ(bits)
-	return bits
+	return arithmetic{s.name, build.VADDPS, build.VMAXPS, build.VFMADD231PS, list, false, false}
 }
 
-var vnni = arithmetic{"VNNI", build.VPADDD, build.VPMAXSD, build.VPDPBUSD, integersReaching, false, false}
+// listIntegers is for AVX-512 alone. It packs the signs of a row's differences into one vector,
+// since on Zen 5 four comparisons and the joining of their masks made the tile a sixth slower.
+func listIntegers(t tile, floors operand.Mem, hits hitList) {
+	for r, row := range t {
+		floor := avx512.broadcast(floors.Offset(4 * r))
+		for _, acc := range row {
+			build.VPSUBD(floor, acc, acc)
+		}
+	}
+	const allThree = operand.U8(0x80)
+	signs, rest, short := build.ZMM(), slices.Concat(t[:]...), build.K()
+	build.VPANDD(rest[0], rest[1], signs)
+	for two := range slices.Chunk(rest[2:], 2) {
+		build.VPTERNLOGD(allThree, two[0], two[1], signs)
+	}
+	build.VPMOVD2M(signs, short)
+	build.KORTESTW(short, short)
+	build.JCS(operand.LabelRef("listed")) // most tiles have no hit
+	order := avx512.load(unpackedOrder)
+	for r, row := range t {
+		mask, bits := build.K(), build.GP64()
+		build.VPACKSSDW(row[1], row[0], row[0])
+		build.VPACKSSDW(row[3], row[2], row[2])
+		build.VPACKSSWB(row[2], row[0], row[0])
+		build.VPERMD(row[0], order, row[0])
+		build.VPMOVB2M(row[0], mask)
+		build.KMOVQ(mask, bits)
+		build.NOTQ(bits)
+		hits.add(r, bits)
+	}
+	build.Label("listed")
+}
+
+var vnni = arithmetic{"VNNI", build.VPADDD, build.VPMAXSD, build.VPDPBUSD, listIntegers, false, false}
 
 // halves stands in for VNNI with two instructions, where widening every product would take three.
 func (s isa) halves() arithmetic {
@@ -54,7 +77,7 @@ func (s isa) halves() arithmetic {
 		build.VPMADDUBSW(ops[0], ops[1], products)
 		build.VPADDW(products, ops[2], ops[2])
 	}
-	return arithmetic{"Halves" + s.name, build.VPADDD, build.VPMAXSD, multiplyAdd, integersReaching, true, false}
+	return arithmetic{"Halves" + s.name, build.VPADDD, build.VPMAXSD, multiplyAdd, listIntegers, true, false}
 }
 
 var shortsVNNI = arithmetic{name: "ShortsVNNI", multiplyAdd: build.VPDPWSSD, rounded: true}
@@ -89,27 +112,34 @@ func (s isa) sweep(a arithmetic, start func(row, vector int) reg.VecVirtual, con
 			}
 		}
 		rows, depth := pointer("rows"), param("depth")
-		nextStep := func() {
-			advance(rows, 4*tileRows)
-			advance(panel, 4*s.width())
-		}
-		if a.halved {
-			nextStep()
-			build.DECQ(depth)
-		}
-		repeat("step", depth, func() {
-			columns := make([]reg.VecVirtual, s.vectors)
-			for v := range columns {
-				columns[v] = s.load(panel.Offset(v * s.bytes()))
-			}
-			for r := range t {
-				x := s.broadcast(rows.Offset(4 * r))
-				for v, column := range columns {
-					a.multiplyAdd(column, x, t[r][v])
+		steps := func(from, to int) {
+			for step := from; step < to; step++ {
+				columns := make([]reg.VecVirtual, s.vectors)
+				for v := range columns {
+					columns[v] = s.load(panel.Offset(4*s.width()*step + v*s.bytes()))
+				}
+				for r := range t {
+					x := s.broadcast(rows.Offset(4 * (tileRows*step + r)))
+					for v, column := range columns {
+						a.multiplyAdd(column, x, t[r][v])
+					}
 				}
 			}
-			nextStep()
-		})
+			advance(rows, 4*tileRows*to)
+			advance(panel, 4*s.width()*to)
+		}
+		if a.halved {
+			steps(1, 1)
+			build.DECQ(depth)
+		}
+		build.SHRQ(operand.U8(1), depth)
+		build.JCC(operand.LabelRef("even"))
+		steps(0, 1)
+		build.TESTQ(depth, depth)
+		build.JZ(operand.LabelRef("summed"))
+		build.Label("even")
+		repeat("twoSteps", depth, func() { steps(0, 2) })
+		build.Label("summed")
 		consume(t)
 	})
 }
@@ -191,8 +221,8 @@ func (s isa) filter(a arithmetic) {
 			if a.halved {
 				s.joinHalves(row, s.broadcast(rowTerms.Offset(4*r)), bases, limits)
 			}
-			hits.add(r, a.reaching(row, s.broadcast(rowTerms.Offset(4*(tileRows+r)))))
 		}
+		a.list(t, rowTerms.Offset(4*tileRows), hits)
 		hits.nextPanel(s.width())
 		advance(bases, 4*s.width())
 		advance(limits, 4*s.width())
@@ -283,7 +313,7 @@ func (s isa) levels(a arithmetic) {
 }
 
 // sums emits a kernel that adds up apply(d²) by row and by column. apply works in
-// place, gives 0 in the lanes that its mask leaves out, and returns what its results are yet to be multiplied by.
+// place, gives 0 in the lanes that its mask, if it has one, leaves out, and returns what its results are yet to be multiplied by.
 func (s isa) sums(name string, a arithmetic, apply func(acc reg.VecVirtual, keep reg.Register) float32) {
 	columnTerms := "norms"
 	if a.rounded {
@@ -298,6 +328,7 @@ func (s isa) sums(name string, a arithmetic, apply func(acc reg.VecVirtual, keep
 		start, units = func(int, int) reg.VecVirtual { return s.zero() }, pointer("units")
 	}
 	var factor float32
+	var rare []func()
 	accumulate := func(v reg.VecVirtual, sum operand.Mem) {
 		if factor != 1 {
 			build.VFMADD213PS(sum, s.load(constants[factor]), v)
@@ -311,22 +342,19 @@ func (s isa) sums(name string, a arithmetic, apply func(acc reg.VecVirtual, keep
 			if a.rounded {
 				s.unround(row, rowTerms.Offset(4*r), norms, units)
 			}
-			bits := s.bitmask(row, s.broadcast(rowTerms.Offset(4*(tileRows+r))), func(acc reg.VecVirtual, keep reg.Register) {
-				if s.masked() {
-					factor = apply(acc, keep)
-				} else {
-					build.VANDPS(keep, acc, acc)
-				}
-			})
-			if s.masked() {
-				build.NOTQ(bits)
-			} else {
-				build.XORQ(operand.U32(1<<s.width()-1), bits)
-				for _, acc := range row {
-					factor = apply(acc, nil) // after the masks, whose registers it needs
-				}
+			// Few rows have a hit, and the others need no masks.
+			near, done := fmt.Sprint("near", r), fmt.Sprint("applied", r)
+			floor := s.broadcast(rowTerms.Offset(4 * (tileRows + r)))
+			s.jumpIfUnder(row, floor, near)
+			for _, acc := range row {
+				factor = apply(acc, nil)
 			}
-			hits.add(r, bits)
+			build.Label(done)
+			rare = append(rare, func() {
+				build.Label(near)
+				hits.add(r, s.applyToRest(row, floor, apply))
+				build.JMP(operand.LabelRef(done))
+			})
 			sum := s.vector()
 			build.VADDPS(row[0], row[1], sum)
 			for _, acc := range row[2:] {
@@ -349,6 +377,42 @@ func (s isa) sums(name string, a arithmetic, apply func(acc reg.VecVirtual, keep
 	})
 	hits.returnCount()
 	finish()
+	for _, emit := range rare {
+		emit()
+	}
+}
+
+// jumpIfUnder jumps if any of a row's float accumulators is under floor.
+func (s isa) jumpIfUnder(row []reg.VecVirtual, floor reg.VecVirtual, label string) {
+	const under = operand.U8(1) // a predicate
+	least := s.vector()
+	build.VMINPS(row[0], row[1], least)
+	for _, acc := range row[2:] {
+		build.VMINPS(acc, least, least)
+	}
+	if mask := build.K(); s.masked() {
+		build.VCMPPS(under, floor, least, mask)
+		build.KORTESTW(mask, mask)
+	} else {
+		build.VCMPPS(under, floor, least, least)
+		build.VTESTPS(least, least)
+	}
+	build.JNZ(operand.LabelRef(label))
+}
+
+// applyToRest sets a row's accumulators that are under floor to 0 and returns a bit for each. It applies the function to the rest.
+func (s isa) applyToRest(row []reg.VecVirtual, floor reg.VecVirtual, apply func(acc reg.VecVirtual, keep reg.Register) float32) reg.GPVirtual {
+	if s.masked() {
+		bits := s.bitmask(row, floor, func(acc reg.VecVirtual, keep reg.Register) { apply(acc, keep) })
+		build.NOTQ(bits)
+		return bits
+	}
+	bits := s.bitmask(row, floor, func(acc reg.VecVirtual, keep reg.Register) { build.VANDPS(keep, acc, acc) })
+	build.XORQ(operand.U32(1<<s.width()-1), bits)
+	for _, acc := range row {
+		apply(acc, nil) // after the masks, whose registers it needs
+	}
+	return bits
 }
 
 // peak emits the tile's multiply-adds with no loads, as the yardstick of the benchmarks.
