@@ -66,7 +66,7 @@ func compare(ctx context.Context, x, y *Column, opts Options) (comparison, error
 		}
 		return g.compare(x.width, y.width), nil
 	}
-	j, err := join(ctx, x, y, opts.Threads)
+	j, err := join(ctx, set, x, y, opts.Threads)
 	if err != nil {
 		return comparison{}, err
 	}
@@ -78,7 +78,7 @@ func compare(ctx context.Context, x, y *Column, opts Options) (comparison, error
 	} else {
 		found.Dominance, err = j.countInTree(ctx, set, opts.Threads)
 		if err == nil && j.y.few() {
-			found.Dominance, err = mendRareTies(ctx, x, j.y.rare, found.BelowLow, opts.Threads)
+			found.Dominance, err = mendRareTies(ctx, set, x, j.y.rare, found.BelowLow, opts.Threads)
 		}
 	}
 	if err != nil {

@@ -29,7 +29,7 @@ type side struct {
 var joints = sync.Pool{New: func() any { return new(joint) }}
 
 // join lines x and y up. The caller releases the result.
-func join(ctx context.Context, x, y *Column, threads int) (*joint, error) {
+func join(ctx context.Context, set *kernels.Set, x, y *Column, threads int) (*joint, error) {
 	j := joints.Get().(*joint)
 	*j = joint{
 		points:  hugepage.Resize(j.points, x.Present()),
@@ -38,7 +38,7 @@ func join(ctx context.Context, x, y *Column, threads int) (*joint, error) {
 		x:       side{ties: x.near},
 		y:       side{ties: y.near},
 	}
-	if err := j.findPoints(ctx, x, y, threads); err != nil {
+	if err := j.findPoints(ctx, set, x, y, threads); err != nil {
 		return nil, err
 	}
 	if x.Present() == x.Len() && y.Present() == y.Len() {
@@ -57,26 +57,19 @@ func join(ctx context.Context, x, y *Column, threads int) (*joint, error) {
 	})
 }
 
-func (j *joint) findPoints(ctx context.Context, x, y *Column, threads int) error {
+func (j *joint) findPoints(ctx context.Context, set *kernels.Set, x, y *Column, threads int) error {
 	if x.Present() <= chunkRows {
-		gather(j.points, y.positions, x.order)
+		kernels.Gather(set, j.points, y.positions, x.order)
 		return ctx.Err()
 	}
 	return forChunks(ctx, threads, x.Present(), func(start, end int) {
-		gather(j.points[start:end], y.positions, x.order[start:end])
+		kernels.Gather(set, j.points[start:end], y.positions, x.order[start:end])
 	})
 }
 
 func (j *joint) release() {
 	*j = joint{points: j.points}
 	joints.Put(j)
-}
-
-func gather(to, from, indices []uint32) {
-	to = to[:len(indices)]
-	for i, index := range indices {
-		to[i] = from[index]
-	}
 }
 
 func (j *joint) dropFromX() {

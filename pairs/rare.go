@@ -34,7 +34,7 @@ func (t *ties) listIfRare(order []uint32) {
 
 // mendRareTies takes the count of concordant pairs that y's positions give, ties and all, and
 // returns the counts below the two ends of y's spans.
-func mendRareTies(ctx context.Context, x *Column, rare []uint32, concordant uint64, threads int) (kernels.Dominance, error) {
+func mendRareTies(ctx context.Context, set *kernels.Set, x *Column, rare []uint32, concordant uint64, threads int) (kernels.Dominance, error) {
 	sums := kernels.Dominance{BelowLow: concordant, BelowHigh: concordant}
 	if len(rare) == 0 {
 		return sums, nil
@@ -46,7 +46,7 @@ func mendRareTies(ctx context.Context, x *Column, rare []uint32, concordant uint
 		var block [512]uint32 // Positions are gathered in blocks, so that the cache misses overlap.
 		for first := start; first < end; first += len(block) {
 			positions := block[:min(len(block), end-first)]
-			gather(positions, x.positions, rare[first:first+len(positions)])
+			kernels.Gather(set, positions, x.positions, rare[first:first+len(positions)])
 			for ; len(positions) >= 2; positions = positions[2:] {
 				a, b := positions[0], positions[1]
 				lower, higher := min(a, b), max(a, b)

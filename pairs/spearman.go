@@ -37,7 +37,7 @@ func Spearman(ctx context.Context, x, y *Column, opts Options) (Rho, error) {
 	if x.Len() > 0 && x.Present() == x.Len() && y.Present() == y.Len() {
 		return spearmanOfComplete(ctx, set, x, y, opts.Threads)
 	}
-	j, err := join(ctx, x.exact(), y.exact(), opts.Threads)
+	j, err := join(ctx, set, x.exact(), y.exact(), opts.Threads)
 	if err != nil {
 		return Rho{}, err
 	}

@@ -19,6 +19,7 @@ type rowKernels struct {
 	leastInColumns func(values *float32, rows int, least *float32)
 	leastExcess    func(tile, reaches *float32) float32
 	roundedRoots   func(out *float32, squared *float64, fours int)
+	gather         func(to, from *uint32, size int, indices *uint32, count int) (done int)
 }
 
 // RowLanes divides the length of every row of float64 that the kernels take. No row is empty,
@@ -115,6 +116,18 @@ func Prefetch[T any](s *Set, values []T) {
 		const line = 64
 		start := unsafe.Pointer(&values[0])
 		s.prefetch((*byte)(start), int(uintptr(start)%line+uintptr(len(values))*unsafe.Sizeof(values[0])+line-1)/line)
+	}
+}
+
+// Gather sets to[i] to from[indices[i]]. It is for a from that is too long for a core's cache.
+func Gather[T int32 | uint32](s *Set, to, from, indices []T) {
+	to, done := to[:len(indices)], 0
+	if s.gather != nil && len(indices) > 0 && len(from) > 0 {
+		words := func(values []T) *uint32 { return (*uint32)(unsafe.Pointer(&values[0])) }
+		done = s.gather(words(to), words(from), len(from), words(indices), len(indices)) // It stops at an index that is out of range.
+	}
+	for ; done < len(indices); done++ {
+		to[done] = from[indices[done]]
 	}
 }
 

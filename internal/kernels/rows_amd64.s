@@ -392,6 +392,53 @@ line:
 	JNZ        line
 	RET
 
+// func gatherAVX2(to *uint32, from *uint32, size int, indices *uint32, count int) (done int)
+// Requires: MMX+
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-48
+	MOVQ to+0(FP), AX
+	MOVQ from+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ indices+24(FP), BX
+	MOVQ count+32(FP), SI
+	XORQ DI, DI
+	XORQ R8, R8
+
+ask:
+	MOVL       (BX)(R8*4), R9
+	PREFETCHT1 (CX)(R9*4)
+	INCQ       R8
+	CMPQ       R8, SI
+	JAE        take
+	CMPQ       R8, $0x00000080
+	JB         ask
+
+both:
+	MOVL       (BX)(R8*4), R9
+	PREFETCHT1 (CX)(R9*4)
+	INCQ       R8
+	MOVL       (BX)(DI*4), R9
+	CMPQ       R9, DX
+	JAE        end
+	MOVL       (CX)(R9*4), R9
+	MOVL       R9, (AX)(DI*4)
+	INCQ       DI
+	CMPQ       R8, SI
+	JB         both
+
+take:
+	MOVL (BX)(DI*4), R9
+	CMPQ R9, DX
+	JAE  end
+	MOVL (CX)(R9*4), R9
+	MOVL R9, (AX)(DI*4)
+	INCQ DI
+	CMPQ DI, SI
+	JB   take
+
+end:
+	MOVQ DI, done+40(FP)
+	RET
+
 // func roundedRootsAVX2(out *float32, squared *float64, fours int)
 // Requires: AVX
 TEXT ·roundedRootsAVX2(SB), NOSPLIT, $0-24

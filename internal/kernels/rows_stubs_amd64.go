@@ -32,6 +32,9 @@ func scatterShortsAVX2(dst *int32, stride int, x *float32, eights int, perUnit f
 func prefetchAVX2(start *byte, lines int)
 
 //go:noescape
+func gatherAVX2(to *uint32, from *uint32, size int, indices *uint32, count int) (done int)
+
+//go:noescape
 func roundedRootsAVX2(out *float32, squared *float64, fours int)
 
 //go:noescape

@@ -54,3 +54,24 @@ func TestTwoLeastAgreesWithSorting(t *testing.T) {
 		}
 	})
 }
+
+func TestGather(t *testing.T) {
+	checkFenced(t, []int{1, 2, 127, 128, 129, 130, 1000}, func(f fence, set *Set, rng *rand.Rand, count int) any {
+		from, indices := fencedFill(f, 50, rng.Int32), fencedFill(f, count, func() int32 { return rng.Int32N(50) })
+		to := fenced(f, make([]int32, count))
+		Gather(set, to, from, indices)
+		for i, index := range indices {
+			if to[i] != from[index] {
+				t.Fatalf("%s: word %d of %d is %d, want %d", set.Name, i, count, to[i], from[index])
+			}
+		}
+		indices[count/2] = []int32{-1, 50}[count%2]
+		defer func() {
+			if recover() == nil {
+				t.Errorf("%s took an index that is out of range", set.Name)
+			}
+		}()
+		Gather(set, to, from, indices)
+		return nil
+	})
+}

@@ -232,6 +232,21 @@ func TestLowerSquaredIsJustUnderTheTruth(t *testing.T) {
 	})
 }
 
+func TestLowerFromIsLowerSquaredFromOnePoint(t *testing.T) {
+	checkFenced(t, append(lengths, 600), func(f fence, set *Set, rng *rand.Rand, count int) any {
+		dims := Stride(1 + count%70)
+		centre, rows := fencedFill(f, dims, rng.Float32), fencedFill(f, count*dims, rng.Float32)
+		out := fenced(f, make([]float64, count))
+		set.LowerFrom(centre, rows, out)
+		for i, got := range out {
+			if truth := Squared(rows[i*dims:][:dims], centre); got >= truth || got < truth*(1-LowerShortfall(dims)) {
+				t.Errorf("%s, row %d of %d: got %v for %v", set.Name, i, count, got, truth)
+			}
+		}
+		return out
+	})
+}
+
 func TestMerge(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *Set, rng *rand.Rand) {
 		key := func() uint64 { return Key(float32(rng.IntN(40)), rng.Int32N(1000)) }

@@ -13,6 +13,7 @@ import (
 // It is one thread's scratch space, and works out each view once, for whichever handler asks first.
 type Neighbourhood struct {
 	parameters *api.ScoreParameters
+	set        *kernels.Set
 	design     *Design
 	cells      []int32
 	distances  []float32
@@ -30,7 +31,7 @@ type Neighbourhood struct {
 // NewNeighbourhood makes the scratch space for columns of up to the given number of groups.
 func NewNeighbourhood(p *api.ScoreParameters, set *kernels.Set, groups int) *Neighbourhood {
 	empty := func() *Neighbourhood {
-		return &Neighbourhood{parameters: p, tally: mixing.NewTally(groups), simpson: make(mixing.Simpson, groups), weigher: lisi.NewWeigher(set)}
+		return &Neighbourhood{parameters: p, set: set, tally: mixing.NewTally(groups), simpson: make(mixing.Simpson, groups), weigher: lisi.NewWeigher(set)}
 	}
 	n := empty()
 	n.alike = empty()
@@ -76,11 +77,8 @@ func (n *Neighbourhood) Labels() []int32 { return n.codes(&n.labels, n.design.La
 
 func (n *Neighbourhood) codes(buffer *[]int32, all []int32) []int32 {
 	if len(*buffer) == 0 {
-		codes := slices.Grow(*buffer, len(n.cells))[:len(n.cells)]
-		for i, cell := range n.cells {
-			codes[i] = all[cell]
-		}
-		*buffer = codes
+		*buffer = slices.Grow(*buffer, len(n.cells))[:len(n.cells)]
+		kernels.Gather(n.set, *buffer, all, n.cells)
 	}
 	return *buffer
 }
