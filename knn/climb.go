@@ -32,7 +32,7 @@ type ladderPass struct {
 	levels, turned []int16
 	rows, columns  ladderSide
 	doubted        []kernels.Pair
-	heights        []float32
+	depths         [patchColumns]float32
 }
 
 // ladderSide is the rows or the columns of a pass.
@@ -40,7 +40,7 @@ type ladderSide struct {
 	own, other *block
 	against    []int32
 	climbers   []kernels.Climber
-	terms      []float64         // each one's part of its levels
+	terms      []float64       // each one's part of its levels
 	doubts     [][]kernels.Hit // for each of a row's ladders
 }
 
@@ -210,8 +210,7 @@ func (w *countWorker) settleDoubts(side *ladderSide) {
 	for at, doubts := range side.doubts {
 		w.doubted, side.doubts[at] = kernels.AppendDoubts(w.doubted[:0], doubts, side.against), doubts[:0]
 		for pairs := range slices.Chunk(w.doubted, rerankBatch) {
-			w.set.LowerSquared(side.own.points, side.other.points, w.stride, w.stride, pairs, w.lower[:])
-			w.settle(side.own, side.other, at, pairs, w.lower[:])
+			w.settle(side.own, side.other, at, pairs)
 		}
 	}
 }
@@ -219,13 +218,13 @@ func (w *countWorker) settleDoubts(side *ladderSide) {
 // seedSearch bounds the search of some rows by their first levels within their own block.
 // Their greatest threshold alone would let most of those through.
 func (w *countWorker) seedSearch(b *block, climbers []kernels.Climber, levels []int16, width int, patch *kernels.Patch) {
-	w.heights = hugepage.Resize(w.heights, width)
+	depths := w.depths[:width]
 	for j, climber := range climbers {
-		for column, level := range levels[j*width:][:width] {
-			w.heights[column] = patch.Offset - float32(level)
+		for column, level := range levels[j*width:][:len(depths)] {
+			depths[column] = float32(topLevel - int32(level)) // within a block, distance 0 has topLevel
 		}
 		const most = 2 * topLevel
-		if cut := cutBelow(w.set, w.heights, w.graph.K, most); cut < most {
+		if cut := cutBelow(w.set, depths, w.graph.K, most); cut < most {
 			squared := float64(cut+1+climber.Window+patch.Window) * (1 + levelRounding) / float64(patch.Scale)
 			b.lists.setLimit(climber.Row, min(b.lists.limits[climber.Row], kernels.Key(w.distance.reported(squared), math.MaxInt32)))
 			b.tally.followSearch(climber.Row)

@@ -16,12 +16,10 @@ const (
 
 // reranker decides on the pairs that the tiles let through.
 type reranker struct {
-	pairs                []kernels.Pair // a row and a column of the pass
-	lower                [rerankBatch]float32
-	squared              [rerankBatch]float64
-	candidates           [rerankBatch]kernels.Candidate
-	open, unsure         [rerankBatch]kernels.Pair
-	openLower, distances [rerankBatch]float32
+	pairs      []kernels.Pair // a row and a column of the pass
+	lower      [rerankBatch]float32
+	squared    [rerankBatch]float64
+	candidates [rerankBatch]kernels.Candidate
 }
 
 // rerank decides on the pairs collected. They are rough if a float32 distance might still rule some out.
@@ -76,10 +74,14 @@ func (r *reranker) decide(s *searcher, p *pass, pairs []kernels.Pair) {
 	distances := s.measureExactly(a, b, pairs, r.squared[:], r.lower[:])
 	a.lists.add(r.within(a.bounds.limits, b.rows, pairs, distances))
 	if p.bothWays {
-		for i, pair := range pairs {
-			pairs[i] = kernels.Pair{X: pair.Y, Y: pair.X}
-		}
+		swapSides(pairs)
 		b.lists.add(r.within(b.bounds.limits, a.rows, pairs, distances))
+	}
+}
+
+func swapSides(pairs []kernels.Pair) {
+	for i, pair := range pairs {
+		pairs[i] = kernels.Pair{X: pair.Y, Y: pair.X}
 	}
 }
 

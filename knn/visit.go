@@ -25,6 +25,7 @@ type worker struct {
 	every             []int32 // 0, 1, 2 ...
 	hits              []kernels.Hit
 	reranker
+	settler
 }
 
 func (s *searcher) newWorker() *worker {
