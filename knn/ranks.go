@@ -18,7 +18,7 @@ import (
 //
 // Each of the lists holds k row numbers for each query; a negative number stands for none, and a query may not list itself.
 // The result has, for each list, the sum of the ranks of each query's rows. The lists share one pass over
-// the pairs of rows, which takes time in proportion to the ranks, and about 11 k bytes for each query of each list.
+// the pairs of rows, which takes time in proportion to the ranks, and about 13 k bytes for each query of each list.
 func RankSums(ctx context.Context, points []float32, dims, k int, lists [][]int32, opts Options) ([][]int64, error) {
 	_, sums, err := countRanks(ctx, points, dims, k, lists, false, opts)
 	return sums, err

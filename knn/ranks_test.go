@@ -34,7 +34,7 @@ func neighboursIn(tb testing.TB, points matrix.Matrix, dims, k int, queries []in
 	return list
 }
 
-// checkRankSums holds every kernel's sums against whole rankings, on a spread of the queries, and against each other on all.
+// checkRankSums tries two lists, in small blocks. The first has near rows, as a good layout gives. The second has some from anywhere, and gaps.
 func checkRankSums(t *testing.T, rng *rand.Rand, points matrix.Matrix, k int, opts Options) {
 	t.Helper()
 	defer func(usual int) { leastCountingBlock = usual }(leastCountingBlock)
@@ -43,13 +43,18 @@ func checkRankSums(t *testing.T, rng *rand.Rand, points matrix.Matrix, k int, op
 	if queries == nil {
 		queries = matrix.Sequence(0, points.Len())
 	}
-	// The first list has near rows, as a good layout gives. The second has some from anywhere, and gaps.
 	lists := [][]int32{neighboursIn(t, points, (points.Dims+1)/2, k, queries), slices.Repeat([]int32{-1}, k*len(queries))}
 	for at := range lists[1] {
 		if query := int(queries[at/k]); query%3 == 0 && rng.IntN(4) > 0 {
 			lists[1][at] = int32((query + 1 + rng.IntN(points.Len()-1)) % points.Len())
 		}
 	}
+	checkLists(t, points, k, queries, lists, opts)
+}
+
+// checkLists holds every kernel's sums against whole rankings, on a spread of the queries, and against each other on all.
+func checkLists(t *testing.T, points matrix.Matrix, k int, queries []int32, lists [][]int32, opts Options) {
+	t.Helper()
 	nearest, err := Search(context.Background(), points.Values, points.Dims, k+1, opts)
 	if err != nil {
 		t.Fatal(err)
@@ -113,6 +118,35 @@ func TestRankSumsInEveryShape(t *testing.T) {
 		}
 		t.Run(fmt.Sprint(seed, hardship.Name, opts.Distance), func(t *testing.T) { checkRankSums(t, rng, points, k, opts) })
 	}
+}
+
+// Two blocks share their levels, which must serve the one that looks further. These blocks also take several patches.
+func TestRankSumsWhereBlocksLookUnequallyFar(t *testing.T) {
+	const rows, dims, k = 3500, 9, 3
+	rng := rand.New(rand.NewPCG(1, 1))
+	points, list := matrix.Matrix{Values: make([]float32, rows*dims), Dims: dims}, make([]int32, rows*k)
+	for at := range points.Values {
+		points.Values[at] = rng.Float32()
+	}
+	for row := range rows {
+		points.Values[row*dims] = float32(row) / 100
+		for j := range k { // the rows lie along a line, and look the further the later they come
+			step := (j + 1) * (1 + row/4)
+			if list[row*k+j] = int32(row - step); step > row {
+				list[row*k+j] = int32(row + step)
+			}
+		}
+	}
+	checkLists(t, points, k, matrix.Sequence(0, rows), [][]int32{list}, Options{})
+}
+
+// In units this small the distances to centres are exact, so no other slack hides the float32 rounding of a level.
+func TestRankSumsBetweenFarCloudsInSmallUnits(t *testing.T) {
+	points := cloud(1, sized(1200), 9)
+	for at := range points.Values {
+		points.Values[at] = (points.Values[at] + float32(at/points.Dims%2)*1e5) * 1e-14
+	}
+	checkRankSums(t, rand.New(rand.NewPCG(1, 1)), points, 15, Options{})
 }
 
 func TestRankSumsRefuseBadLists(t *testing.T) {

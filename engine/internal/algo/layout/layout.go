@@ -85,7 +85,7 @@ func Compare(ctx context.Context, source Space, layouts []Space, opts Options) (
 func Bytes(cells, queries, dims, k, layouts int, search float64) float64 {
 	n, m, lists := float64(cells), float64(queries), float64(min(layouts, together(k)))
 	ladders := lists * float64((k+kernels.Rungs-1)/kernels.Rungs)
-	counting := n*(9*float64(dims+8)+50) + m*(170*ladders+12*float64(k)+130)
+	counting := n*(10*float64(dims+8)+60) + m*(200*ladders+12*float64(k)+130)
 	steps := max(search, counting)
 	if cells <= sideBySideRows {
 		steps *= 1 + lists
