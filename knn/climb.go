@@ -13,26 +13,30 @@ const (
 	// A patch of levels stays in a 512 KB cache while its rows and then its columns are counted.
 	// Both sides are whole runs of a ladder, and whole tiles of every kernel.
 	patchRows, patchColumns = 384, 384
-	// widePatch is the width of one whose columns are not counted, and which so is not kept.
+	// widePatch is the width of a patch whose columns are not counted. Its levels need not be kept.
 	widePatch = 3 * patchColumns
 	// The distances that matter to a pass have the levels from topLevel down to -topLevel.
+	// The rest of an int16 is room for the rounding of a patch's Scale and Offset.
 	topLevel = 32_000
-	// levelRounding covers every float32 rounding on the way to a level or a rung's, and the distances that tie as float32.
-	// It is a share of the squared distances of a pair's two rows from the two centres.
+	// leastSpan is the least share of the greatest squared distance that the levels cover.
+	// It keeps Offset under 2^32, and so its rounding within that room, and every level under 2^31.
+	leastSpan = 0x1p-16
+	// levelRounding covers float32, as a share of the sum Q of the squared distances from a pair's two rows to both centres.
+	// In units of Q/2^24, the terms and their sum are wrong by 8, the product by 4, the level by 2, and a rung with its ties by 9.
 	levelRounding = 0x1p-19
 )
 
 // ladderPass computes distances between two blocks in 16 bits, and counts them on ladders.
 // A distance too near a threshold for the tiles to tell is measured again.
 type ladderPass struct {
-	patch          kernels.Patch
-	gathered       kernels.Panels[int32]
-	norms, units   []float32
-	tiles          []kernels.ShortRows
-	levels, turned []int16
-	rows, columns  ladderSide
-	doubted        []kernels.Pair
-	depths         [patchColumns]float32
+	patch              kernels.Patch
+	gathered           kernels.Panels[int32]
+	columnTerms, units []float32
+	tiles              []kernels.ShortRows
+	levels, turned     []int16
+	rows, columns      ladderSide
+	doubted            []kernels.Pair
+	depths             [patchColumns]float32
 }
 
 // ladderSide is the rows or the columns of a pass.
@@ -63,12 +67,12 @@ func (w *countWorker) climb(ctx context.Context, m meeting, rows, columns []int3
 	for first := 0; first < len(rows); first += patchRows {
 		climbers := p.rows.climbers[first:min(first+patchRows, len(rows))]
 		p.loadRows(m, first, len(climbers))
-		for start, width := 0, 0; start < len(p.norms); start += width {
+		for start, width := 0, 0; start < len(p.columnTerms); start += width {
 			// A search's bounds fall fastest in its own block, and follow only between patches.
 			if width = patchColumns; start >= shared && m.a.block != m.b.block {
 				width = widePatch
 			}
-			width = min(width, len(p.norms)-start)
+			width = min(width, len(p.columnTerms)-start)
 			w.climbRows(climbers, panels, start, width, start < shared)
 			if start < shared {
 				w.climbColumns(p.columns.climbers[start:min(start+width, shared)], first, climbers, width)
@@ -102,7 +106,7 @@ func (t *tally) longestReach(rows []int32) (longest float64) {
 // setScale spreads the levels from the least distance between the blocks to the greatest that is within reach.
 func (p *ladderPass) setScale(m meeting, reach float64) {
 	gap := max(math.Sqrt(m.between)-m.a.radius-m.b.radius, 0)
-	scale := 2 * topLevel / max(min(reach*reach, m.farthest)-gap*gap, 0x1p-16*m.farthest)
+	scale := 2 * topLevel / max(min(reach*reach, m.farthest)-gap*gap, leastSpan*m.farthest)
 	p.patch.Scale, p.patch.Offset = float32(scale), float32(topLevel+gap*gap*scale)
 }
 
@@ -123,20 +127,20 @@ func (side *ladderSide) reset(m meeting, members, against []int32, scale float64
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
-// loadColumns pads the columns with infinite distances, which no ladder counts.
+// loadColumns pads the columns to whole runs. The padding gets NoLevel from its terms, whatever its words hold.
 func (p *ladderPass) loadColumns(set *kernels.Set, shorts *kernels.Shorts, columns []int32) kernels.Panels[int32] {
 	padded := roundUp(len(columns), kernels.LadderRun)
-	p.norms, p.units = hugepage.Resize(p.norms, padded), hugepage.Resize(p.units, padded)
+	p.columnTerms, p.units = hugepage.Resize(p.columnTerms, padded), hugepage.Resize(p.units, padded)
 	for j, column := range columns {
-		p.norms[j], p.units[j] = float32(p.columns.terms[j]), shorts.Units[column]
+		p.columnTerms[j], p.units[j] = float32(p.columns.terms[j]), shorts.Units[column]
 	}
 	for j := len(columns); j < padded; j++ {
-		p.norms[j], p.units[j] = float32(math.Inf(-1)), 0
+		p.columnTerms[j], p.units[j] = float32(math.Inf(-1)), 0
 	}
 	if len(columns) == len(shorts.Units) && slices.IsSorted(columns) {
 		return shorts.Panels
 	}
-	p.gathered.Reset(set, padded, shorts.Depth)
+	p.gathered.Reset(set, padded, shorts.Depth) // room for the padding, which may be more than a panel
 	p.gathered.Gather(set, shorts.Panels, columns)
 	p.gathered.Words = p.gathered.Words[:padded*shorts.Depth]
 	return p.gathered
@@ -175,7 +179,7 @@ func (w *countWorker) climbRows(climbers []kernels.Climber, panels kernels.Panel
 		if keep {
 			levels = levels[i*width:]
 		}
-		w.set.Levels(&p.tiles[i/kernels.TileRows], panels, p.norms[start:], p.units[start:], levels)
+		w.set.Levels(&p.tiles[i/kernels.TileRows], panels, p.columnTerms[start:], p.units[start:], levels)
 		if seeding {
 			w.seedSearch(p.rows.own, group, levels, width, patch)
 		}

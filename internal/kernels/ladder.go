@@ -37,14 +37,14 @@ type Patch struct {
 	Column        int32   // the number of the first column, for the doubts
 }
 
-// Climber is a row of a patch. Before they were rounded, its levels were too high by at most its window, and never too low.
+// Climber is a row of a patch. Before they were rounded, its levels were too high by at most its window plus the patch's, and never too low.
 type Climber struct {
 	Row    int32 // its ladder and its sum
 	Window float32
 }
 
-// Climb adds to each climber's sum, for each of its levels, the number of rungs that are surely further. Its levels are the next
-// so many columns. A level that may lie on either side of a rung adds nothing, and is appended to doubts, which needs room for every run.
+// Climb adds to each climber's sum, for each of its levels, the number of rungs that are surely further. levels has a row
+// of the given columns for each climber. A level that may lie on either side of a rung adds nothing, and is appended to doubts, which needs room for every run.
 // The rows are not checked.
 func (s *Set) Climb(doubts []Hit, sums []int64, ladders []Ladder, climbers []Climber, levels []int16, columns int, patch *Patch) []Hit {
 	if columns%LadderRun != 0 || columns > maxLadderColumns {
@@ -104,7 +104,7 @@ func AppendDoubts(pairs []Pair, doubts []Hit, columns []int32) []Pair {
 	return pairs
 }
 
-// What Sift allows for two distances that tie as float32, and for underflow.
+// What Sift allows for two distances that tie as float32, and for underflow. kernels/gen/ladder has the same two numbers.
 const siftNarrowing, siftFloor = 1 - 0x1p-20, 0x1p-99
 
 // Sift is Climb for single pairs, given what LowerSquared finds for them over so many dimensions. A pair's X is its ladder and

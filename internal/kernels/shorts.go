@@ -2,8 +2,9 @@ package kernels
 
 import "math"
 
-// shortLength is the length of a vector of shorts. With its rounding, the product of two still fits an int32.
-const shortLength = 46_000
+// shortLength is the length of a vector of shorts. Rounding adds up to half a unit to each
+// coordinate, and even then the length stays under 46,340, so that the product of two fits an int32.
+func shortLength(dims int) float64 { return min(46_000, 46_339-math.Sqrt(float64(dims))/2) }
 
 // HasShorts reports whether ShortSums is quicker than Sums.
 func (s *Set) HasShorts() bool { return s.shortSums[Root] != nil }
@@ -22,7 +23,7 @@ func (s *Set) ScatterShorts(dst []int32, stride int, x []float32, squaredLength 
 	for _, value := range x[done:] {
 		largest = max(largest, math.Float32bits(value)&^(1<<31))
 	}
-	unit = float32(max(0x1p-100, math.Sqrt(squaredLength)/shortLength, float64(math.Float32frombits(largest))/(math.MaxInt16-1)))
+	unit = float32(max(0x1p-100, math.Sqrt(squaredLength)/shortLength(len(x)), float64(math.Float32frombits(largest))/(math.MaxInt16-1)))
 	perUnit := 1 / unit
 	if done > 0 {
 		_ = dst[(done/2-1)*stride]

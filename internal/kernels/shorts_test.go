@@ -123,3 +123,13 @@ func TestLevelsAreTheRoundedDistancesOfTheShorts(t *testing.T) {
 		return levels
 	})
 }
+
+func TestTheProductOfShortsFitsAnInt32AtAnyWidth(t *testing.T) {
+	for _, dims := range []int{1, 2, 50, 478_400, 1 << 20} { // at the fourth, every coordinate is rounded up by half a unit
+		x, words := slices.Repeat([]float32{1}, dims), make([]int32, ShortDepth(dims))
+		All()[0].ScatterShorts(words, 1, x, float64(dims))
+		if short := int64(int16(words[0])); short*short*int64(dims) > math.MaxInt32 {
+			t.Errorf("%d dimensions of %d overflow", dims, short)
+		}
+	}
+}

@@ -120,6 +120,7 @@ func transpose() {
 }
 
 func sift() {
+	// These are siftNarrowing and siftFloor of package kernels.
 	narrowing, floor := everyFloat("narrowing", 1-0x1p-20), everyFloat("floor", 0x1p-99)
 	build.TEXT("siftAVX2", build.NOSPLIT, "func(sums, ladders, pairs, lower *byte, count int, widening float32, unsure *byte) int")
 	sums, ladders, pairs, lower, unsure := pointer("sums"), pointer("ladders"), pointer("pairs"), pointer("lower"), pointer("unsure")
@@ -146,7 +147,7 @@ func sift() {
 		compare := func(predicate operand.U8, to reg.VecVirtual) reg.VecVirtual {
 			return made(build.VPACKSSDW, made(build.VCMPPS, predicate, to, second), made(build.VCMPPS, predicate, to, first))
 		}
-		// The bytes of the mask are in turn for rungs that are surely further, and for those that may be.
+		// Bytes 0 and 2 of the mask mark the rungs that are surely further, and bytes 1 and 3 those that may be. Bit 23 is for the last number.
 		surely, maybe := build.GP64(), build.GP64()
 		build.VPMOVMSKB(made(build.VPACKSSWB, compare(atLeast, low), compare(above, high)), surely.As32())
 		build.RORXL(operand.U8(8), surely.As32(), maybe.As32())

@@ -12,7 +12,11 @@ func main() {
 		set.filter(set.floats())
 		set.distances()
 		set.levels(set.shorts())
-		for _, a := range []arithmetic{set.floats(), map[isa]arithmetic{avx512: shortsVNNI, avx2: set.shorts()}[set]} {
+		shorts := set.shorts()
+		if set == avx512 {
+			shorts = shortsVNNI // without it, the sums stay with floats
+		}
+		for _, a := range []arithmetic{set.floats(), shorts} {
 			set.sums("roots", a, set.root)
 			set.sums("gaussians", a, set.gaussian)
 		}

@@ -28,7 +28,7 @@ func pairRows(pairs operand.Mem, count int, stride, offset reg.Register, bytes u
 	return rows
 }
 
-// laterRows returns the second rows of a group of pairs that comes later, or near the end of the next group. Those rows are in no order.
+// laterRows returns the second rows of a later group of pairs, since those rows are in no order. Near the end, it returns those of the current group.
 func laterRows(pairs operand.Mem, size int, groups, stride reg.Register) (rows []operand.Mem) {
 	const pairsAhead = 16
 	later := operand.Mem{Base: build.GP64()}

@@ -112,8 +112,12 @@ func (s isa) sweep(a arithmetic, start func(row, vector int) reg.VecVirtual, con
 			}
 		}
 		rows, depth := pointer("rows"), param("depth")
-		steps := func(from, to int) {
-			for step := from; step < to; step++ {
+		skip := func(count int) {
+			advance(rows, 4*tileRows*count)
+			advance(panel, 4*s.width()*count)
+		}
+		steps := func(count int) {
+			for step := range count {
 				columns := make([]reg.VecVirtual, s.vectors)
 				for v := range columns {
 					columns[v] = s.load(panel.Offset(4*s.width()*step + v*s.bytes()))
@@ -125,20 +129,19 @@ func (s isa) sweep(a arithmetic, start func(row, vector int) reg.VecVirtual, con
 					}
 				}
 			}
-			advance(rows, 4*tileRows*to)
-			advance(panel, 4*s.width()*to)
+			skip(count)
 		}
 		if a.halved {
-			steps(1, 1)
+			skip(1)
 			build.DECQ(depth)
 		}
 		build.SHRQ(operand.U8(1), depth)
 		build.JCC(operand.LabelRef("even"))
-		steps(0, 1)
+		steps(1)
 		build.TESTQ(depth, depth)
 		build.JZ(operand.LabelRef("summed"))
 		build.Label("even")
-		repeat("twoSteps", depth, func() { steps(0, 2) })
+		repeat("twoSteps", depth, func() { steps(2) })
 		build.Label("summed")
 		consume(t)
 	})
