@@ -39,12 +39,39 @@ type climbers struct {
 	filtered int // how many rows use the filter
 }
 
+// takeFiltered lets the rows that would use the filter climb instead.
+func (c *climbers) takeFiltered(t *tally) {
+	if c.filtered == 0 {
+		return
+	}
+	for _, i := range c.rows[:c.count] {
+		t.open(i)
+	}
+	c.count, c.filtered = 0, 0
+	last := len(c.rows)
+	for i := range int32(len(c.rows)) {
+		if t.radii[i] != closed {
+			c.rows[c.count] = i
+			c.count++
+		} else {
+			last--
+			c.rows[last] = i
+		}
+		t.shut(i)
+	}
+}
+
 // countBetween adds the rows of each block to the tally of the other.
 func (w *countWorker) countBetween(ctx context.Context, first, second *block) error {
 	m := w.meet(first, second, 0, w.all(first), w.all(second), &w.visiting)
 	a, b := &w.climbers[0], &w.climbers[1]
 	w.choose(a, m)
 	w.choose(b, m.reversed())
+	// Where most rows climb, the rest add few pairs to the tiles, and a filter would take those of both kinds again.
+	if a.filtered+b.filtered <= a.count+b.count {
+		a.takeFiltered(first.tally)
+		b.takeFiltered(second.tally)
+	}
 	shared, columns, left := 0, w.all(second), w.all(first)
 	if w.dims >= leastSharedDims && a.count*b.count > gatherCost*(len(a.rows)-a.count+len(b.rows)) {
 		shared, columns, left = b.count, b.rows, a.rows[a.count:]
