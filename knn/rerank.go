@@ -68,20 +68,13 @@ func (r *reranker) screen(set *kernels.Set, p *pass, a, b *view, widening float6
 	return pairs[:kept]
 }
 
-// decide gives the pairs their true distance, and the lists those that are within their limits. It overwrites the pairs.
+// decide gives the pairs their true distance, and the lists those that are within their limits.
 func (r *reranker) decide(s *searcher, p *pass, pairs []kernels.Pair) {
 	a, b := p.a.block, p.b.block
 	distances := s.measureExactly(a, b, pairs, r.squared[:], r.lower[:])
-	a.lists.add(r.within(a.bounds.limits, b.rows, pairs, distances))
+	a.lists.add(kernels.Within(r.candidates[:], pairs, kernels.SideX, distances, a.bounds.limits, b.rows))
 	if p.bothWays {
-		swapSides(pairs)
-		b.lists.add(r.within(b.bounds.limits, a.rows, pairs, distances))
-	}
-}
-
-func swapSides(pairs []kernels.Pair) {
-	for i, pair := range pairs {
-		pairs[i] = kernels.Pair{X: pair.Y, Y: pair.X}
+		b.lists.add(kernels.Within(r.candidates[:], pairs, kernels.SideY, distances, b.bounds.limits, a.rows))
 	}
 }
 
@@ -96,18 +89,6 @@ func (s *searcher) measureExactly(a, b *block, pairs []kernels.Pair, squared []f
 		distances[i] = s.distance.reported(squared[i])
 	}
 	return distances
-}
-
-// within returns the candidates that are under the limits of the pairs' first rows. others numbers their second rows.
-func (r *reranker) within(limits []uint64, others []int32, pairs []kernels.Pair, distances []float32) []kernels.Candidate {
-	// Each candidate is written and then kept or not, since a branch here would be a coin toss.
-	kept, distances := 0, distances[:len(pairs)]
-	for i, pair := range pairs {
-		key := kernels.Key(distances[i], others[pair.Y])
-		r.candidates[kept] = kernels.Candidate{Key: key, Row: pair.X}
-		kept += below(key, limits[pair.X])
-	}
-	return r.candidates[:kept]
 }
 
 // below is 1 if key < limit, else 0. Keys leave the top bit clear.

@@ -183,7 +183,7 @@ func scanTiles[T kernels.Word](ctx context.Context, w *worker, p pass, t *tiles[
 			n := first / kernels.TileRows
 			tile, group := &t.rows[n], p.rows[first:min(first+kernels.TileRows, len(p.rows))]
 			for r, i := range group {
-				tile.Terms[0][r] = T(p.inflated(&p.a, i, rounding)*e.unit + e.outward)
+				w.tileRows[r], tile.Terms[0][r] = i, T(p.inflated(&p.a, i, rounding)*e.unit+e.outward)
 			}
 			begin := start
 			if p.triangular() {
@@ -192,7 +192,7 @@ func scanTiles[T kernels.Word](ctx context.Context, w *worker, p pass, t *tiles[
 			for from, to := p.order.next(n, begin/width, end); from < to; from, to = p.order.next(n, to, end) {
 				at := from * width
 				hits := t.filter(tile, e.panels.Slice(at, to*width), t.bases[at:], t.limits[at:], w.hits)
-				w.pairs = w.set.AppendPairs(w.pairs, hits, group, p.columns[at:])
+				w.pairs = w.set.AppendPairs(w.pairs, hits, &w.tileRows, p.columns[at:])
 			}
 			if len(w.pairs) >= rerankBatch || first+kernels.TileRows >= len(rows) {
 				w.rerank(&p, rough)

@@ -16,7 +16,9 @@ type settler struct {
 func (w *worker) countFiltered(p *pass, pairs []kernels.Pair) {
 	w.countOpen(p.a.block, p.b.block, pairs)
 	if p.bothWays {
-		swapSides(pairs)
+		for i, pair := range pairs {
+			pairs[i] = kernels.Pair{X: pair.Y, Y: pair.X}
+		}
 		w.countOpen(p.b.block, p.a.block, pairs)
 	}
 }

@@ -24,6 +24,7 @@ type worker struct {
 	bytes             tiles[int32]
 	every             []int32 // 0, 1, 2 ...
 	hits              []kernels.Hit
+	tileRows          kernels.TileNumbers
 	reranker
 	settler
 }

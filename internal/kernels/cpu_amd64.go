@@ -10,7 +10,7 @@ func vectorSets() []*Set {
 	}
 	sets := []*Set{newSet("avx512vnni", AVX512VNNI), newSet("avx512", AVX512), newSet("avx2", AVX2)}
 	switch {
-	case !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL):
+	case !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512CD, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL):
 		return sets[2:]
 	case !cpuid.CPU.Supports(cpuid.AVX512VNNI):
 		return sets[1:]

@@ -19,7 +19,7 @@ const (
 	Portable Level = iota
 	NEON
 	AVX2   // with FMA and BMI2
-	AVX512 // F, DQ, BW and VL
+	AVX512 // F, CD, DQ, BW and VL
 	AVX512VNNI
 )
 

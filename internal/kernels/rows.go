@@ -19,6 +19,7 @@ type rowKernels struct {
 	leastInColumns func(values *float32, rows int, least *float32)
 	leastExcess    func(tile, reaches *float32) float32
 	roundedRoots   func(out *float32, squared *float64, fours int)
+	decay          func(out, gaps *float64, fours int, rate float64)
 	gather         func(to, from *uint32, size int, indices *uint32, count int) (done int)
 }
 
@@ -108,6 +109,19 @@ func (s *Set) SumLeast(values, ceilings []float32, floor float32) (sum float64, 
 		sum += float64(values[done])
 	}
 	return sum, done
+}
+
+// Decay sets out[i] to exp(-rate*gaps[i]), where that is under 1. A result under 1e-304 may be given as that much.
+func (s *Set) Decay(out, gaps []float64, rate float64) {
+	out = out[:len(gaps)]
+	if last := len(gaps) - RowLanes; s.decay != nil && last >= 0 {
+		s.decay(&out[0], &gaps[0], len(gaps)/RowLanes, rate)
+		s.decay(&out[last], &gaps[last], 1, rate)
+		return
+	}
+	for i, gap := range gaps {
+		out[i] = math.Exp(-rate * gap)
+	}
 }
 
 // Prefetch starts to bring values into the cache, where the set can.

@@ -8,6 +8,6 @@ func rowKernelsFor(level Level) rowKernels {
 	}
 	return rowKernels{
 		combineRowsAVX2, subtractOuterAVX2, rotateRowsAVX2, twoLeastAVX2, sumLeastAVX2,
-		scatterAVX2, largestAVX2, scatterShortsAVX2, prefetchAVX2, leastInColumnsAVX2, leastExcessAVX2, roundedRootsAVX2, gatherAVX2,
+		scatterAVX2, largestAVX2, scatterShortsAVX2, prefetchAVX2, leastInColumnsAVX2, leastExcessAVX2, roundedRootsAVX2, decayAVX2, gatherAVX2,
 	}
 }

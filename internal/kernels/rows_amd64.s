@@ -457,6 +457,144 @@ four:
 	VZEROUPPER
 	RET
 
+DATA double0<>+0(SB)/8, $0xc085e00000000000
+DATA double0<>+8(SB)/8, $0xc085e00000000000
+DATA double0<>+16(SB)/8, $0xc085e00000000000
+DATA double0<>+24(SB)/8, $0xc085e00000000000
+GLOBL double0<>(SB), RODATA|NOPTR, $32
+
+DATA double1<>+0(SB)/8, $0x3ff71547652b82fe
+DATA double1<>+8(SB)/8, $0x3ff71547652b82fe
+DATA double1<>+16(SB)/8, $0x3ff71547652b82fe
+DATA double1<>+24(SB)/8, $0x3ff71547652b82fe
+GLOBL double1<>(SB), RODATA|NOPTR, $32
+
+DATA double2<>+0(SB)/8, $0x43380000000003ff
+DATA double2<>+8(SB)/8, $0x43380000000003ff
+DATA double2<>+16(SB)/8, $0x43380000000003ff
+DATA double2<>+24(SB)/8, $0x43380000000003ff
+GLOBL double2<>(SB), RODATA|NOPTR, $32
+
+DATA double3<>+0(SB)/8, $0x3fe62e42fefa3000
+DATA double3<>+8(SB)/8, $0x3fe62e42fefa3000
+DATA double3<>+16(SB)/8, $0x3fe62e42fefa3000
+DATA double3<>+24(SB)/8, $0x3fe62e42fefa3000
+GLOBL double3<>(SB), RODATA|NOPTR, $32
+
+DATA double4<>+0(SB)/8, $0x3d53de6af278ece6
+DATA double4<>+8(SB)/8, $0x3d53de6af278ece6
+DATA double4<>+16(SB)/8, $0x3d53de6af278ece6
+DATA double4<>+24(SB)/8, $0x3d53de6af278ece6
+GLOBL double4<>(SB), RODATA|NOPTR, $32
+
+DATA double5<>+0(SB)/8, $0x3fb0000000000000
+DATA double5<>+8(SB)/8, $0x3fb0000000000000
+DATA double5<>+16(SB)/8, $0x3fb0000000000000
+DATA double5<>+24(SB)/8, $0x3fb0000000000000
+GLOBL double5<>(SB), RODATA|NOPTR, $32
+
+DATA double6<>+0(SB)/8, $0x3ff0000000000000
+DATA double6<>+8(SB)/8, $0x3ff0000000000000
+DATA double6<>+16(SB)/8, $0x3ff0000000000000
+DATA double6<>+24(SB)/8, $0x3ff0000000000000
+GLOBL double6<>(SB), RODATA|NOPTR, $32
+
+DATA double7<>+0(SB)/8, $0x4000000000000000
+DATA double7<>+8(SB)/8, $0x4000000000000000
+DATA double7<>+16(SB)/8, $0x4000000000000000
+DATA double7<>+24(SB)/8, $0x4000000000000000
+GLOBL double7<>(SB), RODATA|NOPTR, $32
+
+DATA double8<>+0(SB)/8, $0x3fe0000000000000
+DATA double8<>+8(SB)/8, $0x3fe0000000000000
+DATA double8<>+16(SB)/8, $0x3fe0000000000000
+DATA double8<>+24(SB)/8, $0x3fe0000000000000
+GLOBL double8<>(SB), RODATA|NOPTR, $32
+
+DATA double9<>+0(SB)/8, $0x3fc5555555555555
+DATA double9<>+8(SB)/8, $0x3fc5555555555555
+DATA double9<>+16(SB)/8, $0x3fc5555555555555
+DATA double9<>+24(SB)/8, $0x3fc5555555555555
+GLOBL double9<>(SB), RODATA|NOPTR, $32
+
+DATA double10<>+0(SB)/8, $0x3fa5555555555555
+DATA double10<>+8(SB)/8, $0x3fa5555555555555
+DATA double10<>+16(SB)/8, $0x3fa5555555555555
+DATA double10<>+24(SB)/8, $0x3fa5555555555555
+GLOBL double10<>(SB), RODATA|NOPTR, $32
+
+DATA double11<>+0(SB)/8, $0x3f81111111111111
+DATA double11<>+8(SB)/8, $0x3f81111111111111
+DATA double11<>+16(SB)/8, $0x3f81111111111111
+DATA double11<>+24(SB)/8, $0x3f81111111111111
+GLOBL double11<>(SB), RODATA|NOPTR, $32
+
+DATA double12<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA double12<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA double12<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA double12<>+24(SB)/8, $0x3f56c16c16c16c17
+GLOBL double12<>(SB), RODATA|NOPTR, $32
+
+DATA double13<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA double13<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA double13<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA double13<>+24(SB)/8, $0x3f2a01a01a01a01a
+GLOBL double13<>(SB), RODATA|NOPTR, $32
+
+DATA double14<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA double14<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA double14<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA double14<>+24(SB)/8, $0x3efa01a01a01a01a
+GLOBL double14<>(SB), RODATA|NOPTR, $32
+
+// func decayAVX2(out *float64, gaps *float64, fours int, rate float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·decayAVX2(SB), NOSPLIT, $0-32
+	MOVQ         out+0(FP), AX
+	MOVQ         gaps+8(FP), CX
+	MOVSD        rate+24(FP), X0
+	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPD       Y0, Y1, Y0
+	MOVQ         fours+16(FP), DX
+
+four:
+	VMULPD       (CX), Y0, Y1
+	VMOVUPD      double0<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMULPD       double1<>+0(SB), Y1, Y2
+	VADDPD       double2<>+0(SB), Y2, Y2
+	VSUBPD       double2<>+0(SB), Y2, Y3
+	VFNMADD231PD double3<>+0(SB), Y3, Y1
+	VFNMADD231PD double4<>+0(SB), Y3, Y1
+	VMULPD       double5<>+0(SB), Y1, Y1
+	VMOVUPD      double14<>+0(SB), Y3
+	VFMADD213PD  double13<>+0(SB), Y1, Y3
+	VFMADD213PD  double12<>+0(SB), Y1, Y3
+	VFMADD213PD  double11<>+0(SB), Y1, Y3
+	VFMADD213PD  double10<>+0(SB), Y1, Y3
+	VFMADD213PD  double9<>+0(SB), Y1, Y3
+	VFMADD213PD  double8<>+0(SB), Y1, Y3
+	VFMADD213PD  double6<>+0(SB), Y1, Y3
+	VMULPD       Y3, Y1, Y1
+	VADDPD       double7<>+0(SB), Y1, Y3
+	VMULPD       Y3, Y1, Y1
+	VADDPD       double7<>+0(SB), Y1, Y3
+	VMULPD       Y3, Y1, Y1
+	VADDPD       double7<>+0(SB), Y1, Y3
+	VMULPD       Y3, Y1, Y1
+	VADDPD       double7<>+0(SB), Y1, Y3
+	VFMADD213PD  double6<>+0(SB), Y3, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      Y1, (AX)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, AX
+	DECQ         DX
+	JNZ          four
+	VZEROUPPER
+	RET
+
 // func leastInColumnsAVX2(values *float32, rows int, least *float32)
 // Requires: AVX, AVX2
 TEXT ·leastInColumnsAVX2(SB), NOSPLIT, $0-24

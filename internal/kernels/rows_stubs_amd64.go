@@ -38,6 +38,9 @@ func gatherAVX2(to *uint32, from *uint32, size int, indices *uint32, count int) 
 func roundedRootsAVX2(out *float32, squared *float64, fours int)
 
 //go:noescape
+func decayAVX2(out *float64, gaps *float64, fours int, rate float64)
+
+//go:noescape
 func leastInColumnsAVX2(values *float32, rows int, least *float32)
 
 //go:noescape

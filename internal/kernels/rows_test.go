@@ -75,3 +75,17 @@ func TestGather(t *testing.T) {
 		return nil
 	})
 }
+
+func TestDecayIsTheExponential(t *testing.T) {
+	checkFenced(t, lengths, func(f fence, set *Set, rng *rand.Rand, size int) any {
+		gaps := fencedFill(f, size, func() float64 { return math.Ldexp(float64(rng.IntN(50)), rng.IntN(24)-16) })
+		out, rate := fenced(f, make([]float64, size)), rng.Float64()
+		set.Decay(out, gaps, rate)
+		for i, gap := range gaps {
+			if want := math.Exp(-rate * gap); !(math.Abs(out[i]-want) <= 0x1p-51*want+1e-304) {
+				t.Errorf("%s: exp(%v) is %v, want %v", set.Name, -rate*gap, out[i], want)
+			}
+		}
+		return out
+	})
+}

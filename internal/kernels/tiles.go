@@ -13,14 +13,20 @@ type Hit struct {
 	Row, Column int32
 }
 
+// TileNumbers holds a number for each row of a tile, with room to spare for a vector's load.
+type TileNumbers = [8]int32
+
 // AppendPairs appends rows[i] and columns[j] for each pair (i, j) that the hits mark. It overwrites the hits.
-func (s *Set) AppendPairs(pairs []Pair, hits []Hit, rows, columns []int32) []Pair {
-	var tile [8]int32
-	copy(tile[:], rows)
+// The length of columns is not checked.
+func (s *Set) AppendPairs(pairs []Pair, hits []Hit, rows *TileNumbers, columns []int32) []Pair {
 	// Each round takes one pair from every hit, since a loop over one hit's few bits would be mispredicted.
 	for len(hits) > 0 {
 		pairs = slices.Grow(pairs, len(hits))[:len(pairs)+len(hits)]
-		hits = hits[:takeFirstPairs(pairs[len(pairs)-len(hits):], hits, &tile, columns, uint(bits.TrailingZeros(uint(s.Width))))]
+		if round := pairs[len(pairs)-len(hits):]; s.firstPairs != nil {
+			hits = hits[:s.firstPairs(&round[0], &hits[0], len(hits), rows, &columns[0])]
+		} else {
+			hits = hits[:takeFirstPairs(round, hits, rows, columns, uint(bits.TrailingZeros(uint(s.Width))))]
+		}
 	}
 	return pairs
 }
@@ -28,7 +34,7 @@ func (s *Set) AppendPairs(pairs []Pair, hits []Hit, rows, columns []int32) []Pai
 // takeFirstPairs moves the hits that mark more pairs to the front, and counts them. Alone, its loop has enough registers.
 //
 //go:noinline
-func takeFirstPairs(pairs []Pair, hits []Hit, rows *[8]int32, columns []int32, widthBits uint) (left int) {
+func takeFirstPairs(pairs []Pair, hits []Hit, rows *TileNumbers, columns []int32, widthBits uint) (left int) {
 	pairs = pairs[:len(hits)]
 	for i := range hits {
 		mask, row, column := hits[i].Mask, hits[i].Row, hits[i].Column

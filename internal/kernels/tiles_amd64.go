@@ -13,13 +13,14 @@ func tileKernelsFor(level Level) tileKernels {
 			shortSums: [2]shortSumKernel{rootsShortsAVX2, gaussiansShortsAVX2},
 			exact:     exactAVX2, softmin: softminAVX2, peak: peakAVX2,
 			filterBytes: filterHalvesAVX2, peakBytes: peakHalvesAVX2, byteForm: halfSums,
-			lower: lowerAVX2, lowerFrom: lowerFromAVX2, extents: extentsAVX2, roundRows: roundRowsAVX2, countBelow: countBelowAVX2, merge: mergeAVX2,
+			lower: lowerAVX2, lowerFrom: lowerFromAVX2, extents: extentsAVX2, roundRows: roundRowsAVX2,
+			countBelow: countBelowAVX2, countBelowEach: countBelowEachAVX2, merge: mergeAVX2,
 		}
 	case AVX512:
 		wide := tileKernelsFor(AVX2)
 		wide.Width, wide.LowerCost = 64, 18
 		wide.filter, wide.distances, wide.roots, wide.gaussians = filterAVX512, distancesAVX512, rootsAVX512, gaussiansAVX512
-		wide.exact, wide.softmin, wide.peak, wide.merge = exactAVX512, softminAVX512, peakAVX512, mergeAVX512
+		wide.exact, wide.softmin, wide.peak, wide.merge, wide.firstPairs = exactAVX512, softminAVX512, peakAVX512, mergeAVX512, firstPairsAVX512
 		wide.filterBytes, wide.peakBytes, wide.lower, wide.lowerFrom = filterHalvesAVX512, peakHalvesAVX512, lowerAVX512, lowerFromAVX512
 		wide.levels, wide.shortSums = levelsShortsAVX512, [2]shortSumKernel{} // it multiplies floats as quickly
 		return wide

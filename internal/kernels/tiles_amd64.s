@@ -182,6 +182,56 @@ DATA constant13<>+48(SB)/8, $0x7f7fffff7f7fffff
 DATA constant13<>+56(SB)/8, $0x7f7fffff7f7fffff
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
+DATA evens<>+0(SB)/8, $0x0000000000000000
+DATA evens<>+8(SB)/8, $0x0000000000000002
+DATA evens<>+16(SB)/8, $0x0000000000000004
+DATA evens<>+24(SB)/8, $0x0000000000000006
+DATA evens<>+32(SB)/8, $0x0000000000000008
+DATA evens<>+40(SB)/8, $0x000000000000000a
+DATA evens<>+48(SB)/8, $0x000000000000000c
+DATA evens<>+56(SB)/8, $0x000000000000000e
+GLOBL evens<>(SB), RODATA|NOPTR, $64
+
+DATA odds<>+0(SB)/8, $0x0000000000000001
+DATA odds<>+8(SB)/8, $0x0000000000000003
+DATA odds<>+16(SB)/8, $0x0000000000000005
+DATA odds<>+24(SB)/8, $0x0000000000000007
+DATA odds<>+32(SB)/8, $0x0000000000000009
+DATA odds<>+40(SB)/8, $0x000000000000000b
+DATA odds<>+48(SB)/8, $0x000000000000000d
+DATA odds<>+56(SB)/8, $0x000000000000000f
+GLOBL odds<>(SB), RODATA|NOPTR, $64
+
+DATA wovenFirst<>+0(SB)/8, $0x0000000000000000
+DATA wovenFirst<>+8(SB)/8, $0x0000000000000008
+DATA wovenFirst<>+16(SB)/8, $0x0000000000000001
+DATA wovenFirst<>+24(SB)/8, $0x0000000000000009
+DATA wovenFirst<>+32(SB)/8, $0x0000000000000002
+DATA wovenFirst<>+40(SB)/8, $0x000000000000000a
+DATA wovenFirst<>+48(SB)/8, $0x0000000000000003
+DATA wovenFirst<>+56(SB)/8, $0x000000000000000b
+GLOBL wovenFirst<>(SB), RODATA|NOPTR, $64
+
+DATA wovenSecond<>+0(SB)/8, $0x0000000000000004
+DATA wovenSecond<>+8(SB)/8, $0x000000000000000c
+DATA wovenSecond<>+16(SB)/8, $0x0000000000000005
+DATA wovenSecond<>+24(SB)/8, $0x000000000000000d
+DATA wovenSecond<>+32(SB)/8, $0x0000000000000006
+DATA wovenSecond<>+40(SB)/8, $0x000000000000000e
+DATA wovenSecond<>+48(SB)/8, $0x0000000000000007
+DATA wovenSecond<>+56(SB)/8, $0x000000000000000f
+GLOBL wovenSecond<>(SB), RODATA|NOPTR, $64
+
+DATA lastBitPlace<>+0(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+8(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+16(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+24(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+32(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+40(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+48(SB)/8, $0x000000000000003f
+DATA lastBitPlace<>+56(SB)/8, $0x000000000000003f
+GLOBL lastBitPlace<>(SB), RODATA|NOPTR, $64
+
 // func filterAVX512(rows *byte, panels *byte, depth int, count int, rowTerms *byte, bases *byte, limits *byte, hits *byte) int
 // Requires: AVX, AVX512BW, AVX512F, CMOV
 TEXT ·filterAVX512(SB), NOSPLIT, $0-72
@@ -10605,6 +10655,76 @@ eight:
 	VZEROUPPER
 	RET
 
+// func firstPairsAVX512(pairs *byte, hits *byte, count int, rows *byte, columns *byte) int
+// Requires: AVX, AVX512CD, AVX512DQ, AVX512F, BMI2, CMOV, POPCNT
+TEXT ·firstPairsAVX512(SB), NOSPLIT, $0-48
+	MOVQ       pairs+0(FP), AX
+	MOVQ       hits+8(FP), CX
+	MOVQ       count+16(FP), DX
+	MOVQ       columns+32(FP), BX
+	MOVQ       hits+8(FP), SI
+	VXORPS     Z1, Z1, Z1
+	MOVQ       rows+24(FP), DI
+	VMOVDQU    (DI), Y0
+	VPTERNLOGQ $0xff, Z1, Z1, Z1
+	MOVQ       $-1, DI
+
+eight:
+	MOVQ        $0x00000008, R9
+	CMPQ        DX, R9
+	CMOVQLT     DX, R9
+	BZHIQ       R9, DI, R8
+	KMOVB       R8, K1
+	ADDQ        R9, R9
+	BZHIQ       R9, DI, R8
+	KMOVW       R8, K2
+	KSHIFTRW    $0x08, K2, K3
+	VMOVDQU64.Z (CX), K2, Z2
+	VMOVDQU64.Z 64(CX), K3, Z3
+	VMOVUPS     evens<>+0(SB), Z4
+	VPERMI2Q    Z3, Z2, Z4
+	VMOVUPS     odds<>+0(SB), Z5
+	VPERMI2Q    Z3, Z2, Z5
+	VPADDQ      Z1, Z4, Z2
+	VPANDQ      Z4, Z2, Z6
+	VPXORQ      Z4, Z6, Z2
+	VPLZCNTQ    Z2, Z2
+	VPXORQ      lastBitPlace<>+0(SB), Z2, Z2
+	VPSRLQ      $0x20, Z5, Z3
+	VPADDQ      Z2, Z3, Z3
+	VXORPS      Y2, Y2, Y2
+	KMOVB       K1, K4
+	VPGATHERQD  (BX)(Z3*4), K4, Y2
+	VPERMD      Z0, Z5, Z3
+	VPMOVZXDQ   Y2, Z4
+	VPUNPCKLDQ  Z4, Z3, Z2
+	VPUNPCKHDQ  Z4, Z3, Z3
+	VPUNPCKLQDQ Z3, Z2, Z3
+	VMOVDQU64   Z3, K1, (AX)
+	VPTESTMQ    Z6, Z6, K1
+	VPCOMPRESSQ Z6, K1, Z6
+	VPCOMPRESSQ Z5, K1, Z5
+	VMOVUPS     wovenFirst<>+0(SB), Z2
+	VPERMI2Q    Z5, Z6, Z2
+	VMOVDQU64   Z2, K2, (SI)
+	VMOVUPS     wovenSecond<>+0(SB), Z2
+	VPERMI2Q    Z5, Z6, Z2
+	VMOVDQU64   Z2, K3, 64(SI)
+	KMOVB       K1, R8
+	POPCNTL     R8, R8
+	SHLQ        $0x04, R8
+	ADDQ        R8, SI
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x08, DX
+	JG          eight
+	MOVQ        hits+8(FP), AX
+	SUBQ        AX, SI
+	SHRQ        $0x04, SI
+	MOVQ        SI, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func countBelowAVX2(values *byte, count int, limit float32) int
 // Requires: AVX, AVX2
 TEXT ·countBelowAVX2(SB), NOSPLIT, $0-32
@@ -10629,6 +10749,49 @@ sixteen:
 	VPHADDD      X1, X1, X1
 	VMOVD        X1, AX
 	MOVQ         AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func countBelowEachAVX2(counts *byte, values *byte, count int, limits *byte, runs int)
+// Requires: AVX, AVX2
+TEXT ·countBelowEachAVX2(SB), NOSPLIT, $0-40
+	MOVQ counts+0(FP), AX
+	MOVQ limits+24(FP), CX
+	MOVQ runs+32(FP), DX
+
+run:
+	VMOVUPS (CX), Y0
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS 32(CX), Y2
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS 64(CX), Y4
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS 96(CX), Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    values+8(FP), BX
+	MOVQ    count+16(FP), SI
+
+value:
+	VBROADCASTSS (BX), Y8
+	VCMPPS       $0x0e, Y8, Y0, Y9
+	VPSUBD       Y9, Y1, Y1
+	VCMPPS       $0x0e, Y8, Y2, Y9
+	VPSUBD       Y9, Y3, Y3
+	VCMPPS       $0x0e, Y8, Y4, Y9
+	VPSUBD       Y9, Y5, Y5
+	VCMPPS       $0x0e, Y8, Y6, Y8
+	VPSUBD       Y8, Y7, Y7
+	ADDQ         $0x00000004, BX
+	DECQ         SI
+	JNZ          value
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y3, 32(AX)
+	VMOVUPS      Y5, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, AX
+	DECQ         DX
+	JNZ          run
 	VZEROUPPER
 	RET
 

@@ -22,6 +22,8 @@ type tileKernels struct {
 	roundRows        func(points, centre *float32, vectors, count int, scale float32, words *int32, totals *rowTotals)
 	softmin          func(gaps, weights *float32, count int, rate float32) (sum, first, second float32)
 	countBelow       func(values *float32, count int, limit float32) int
+	countBelowEach   func(counts *int32, values *float32, count int, limits *float32, runs int)
+	firstPairs       func(pairs *Pair, hits *Hit, count int, rows *TileNumbers, columns *int32) (left int)
 	merge            func(distances []float32, indices []int32, keys []uint64) bool
 	peak, peakBytes  func(steps int)
 }

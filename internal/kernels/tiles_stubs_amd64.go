@@ -116,3 +116,9 @@ func lowerFromAVX2(centre, rows *float32, dims, count int, shrink, floor float32
 
 //go:noescape
 func lowerFromAVX512(centre, rows *float32, dims, count int, shrink, floor float32, out *float64)
+
+//go:noescape
+func firstPairsAVX512(pairs *Pair, hits *Hit, count int, rows *TileNumbers, columns *int32) int
+
+//go:noescape
+func countBelowEachAVX2(counts *int32, values *float32, count int, limits *float32, runs int)

@@ -49,7 +49,7 @@ func markedPairs(set *Set, hits []Hit, columns int) []Pair {
 	for i := range numbers {
 		numbers[i] = int32(i)
 	}
-	pairs := set.AppendPairs(nil, slices.Clone(hits), numbers[:TileRows], numbers[:columns])
+	pairs := set.AppendPairs(nil, slices.Clone(hits), &TileNumbers{0, 1, 2, 3, 4, 5}, numbers[:columns])
 	slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y)) })
 	return pairs
 }

@@ -27,6 +27,7 @@ func main() {
 	prefetch()
 	gather()
 	roots()
+	decay()
 	leastInColumns()
 	leastExcess()
 	build.Generate()

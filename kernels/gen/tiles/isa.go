@@ -102,13 +102,7 @@ var unpackedOrder = func() operand.Mem {
 }()
 
 // quartersInOrder does the same for two vectors, eight bytes at a time.
-var quartersInOrder = func() operand.Mem {
-	order := build.GLOBL("quartersInOrder", build.RODATA|build.NOPTR)
-	for i := range 8 {
-		build.DATA(8*i, operand.U64(i%4*2+i/4))
-	}
-	return order
-}()
+var quartersInOrder = quadwords("quartersInOrder", func(i int) int { return i%4*2 + i/4 })
 
 // twoOnes has the bits of two 16-bit ones.
 var twoOnes = math.Float32frombits(1<<16 | 1)

@@ -34,7 +34,9 @@ func main() {
 	avx512.levels(shortsVNNI)
 	extents()
 	roundRows()
+	firstPairs()
 	countBelow()
+	countBelowEach()
 	for _, slots := range []int{32, 64, 128} {
 		merge(slots)
 		mergeAVX2(slots / 4)

@@ -205,3 +205,31 @@ func countBelow() {
 	build.Store(total, build.ReturnIndex(0))
 	finish()
 }
+
+// countBelowEach keeps the counts of 32 limits in registers while the values pass.
+func countBelowEach() {
+	build.TEXT("countBelowEachAVX2", build.NOSPLIT, "func(counts, values *byte, count int, limits *byte, runs int)")
+	counts, next := pointer("counts"), pointer("limits")
+	repeat("run", param("runs"), func() {
+		var limits, sums [4]reg.VecVirtual
+		for v := range limits {
+			limits[v], sums[v] = avx2.load(next.Offset(32*v)), avx2.zero()
+		}
+		values := pointer("values")
+		repeat("value", param("count"), func() {
+			value := avx2.broadcast(values)
+			for v, limit := range limits {
+				below := build.YMM()
+				build.VCMPPS(operand.U8(14), value, limit, below) // limit > value
+				build.VPSUBD(below, sums[v], sums[v])
+			}
+			advance(values, 4)
+		})
+		for v, sum := range sums {
+			build.VMOVUPS(sum, counts.Offset(32*v))
+		}
+		advance(next, 128)
+		advance(counts, 128)
+	})
+	finish()
+}

@@ -21,6 +21,8 @@ const (
 	leastFilteredDims = 8
 )
 
+var everyRow = kernels.TileNumbers(matrix.Sequence(0, len(kernels.TileNumbers{})))
+
 // roundedPoints is a seeder's points in 8 bits, and padded in the tiles' frame.
 type roundedPoints struct {
 	*kernels.Bytes
@@ -43,7 +45,7 @@ func (s *seeder) round() *roundedPoints {
 	if r.Bytes = s.set.PackBytes(r.framed.Values, make([]float32, stride), s.dims, math.Sqrt(float64(slices.Max(s.norms)))); r.Bytes == nil {
 		return nil
 	}
-	r.lengths, r.misses, r.numbers = make([]int32, n), make([]float64, n), matrix.Sequence(0, max(n, kernels.TileRows))
+	r.lengths, r.misses, r.numbers = make([]int32, n), make([]float64, n), matrix.Sequence(0, n)
 	greatest := math.Sqrt(slices.Max(r.Errors))
 	for i, squared := range r.Errors {
 		r.lengths[i], r.misses[i] = r.SquaredLevels(i, s.dims), math.Sqrt(squared)+greatest
@@ -105,7 +107,7 @@ func (f *filter) pass(candidates []int) bool {
 		r.LoadRow(f.byteRows.Words[row:], candidate)
 		f.byteRows.Terms[1][row] = r.lengths[candidate] / 2
 	}
-	f.pairs = f.set.AppendPairs(f.pairs[:0], f.set.FilterBytes(f.byteRows, r.Panels, f.bases, f.bases, f.hits), r.numbers, r.numbers)
+	f.pairs = f.set.AppendPairs(f.pairs[:0], f.set.FilterBytes(f.byteRows, r.Panels, f.bases, f.bases, f.hits), &everyRow, r.numbers)
 	return float64(len(f.pairs)) <= mostPassed*float64(f.len())
 }
 

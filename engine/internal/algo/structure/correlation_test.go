@@ -81,3 +81,28 @@ func BenchmarkCorrelations(b *testing.B) {
 		}
 	})
 }
+
+// Two anchors differ in their last bits, so float32 often takes the wrong one for the nearer.
+func TestNearTiesRankByTheirTrueDistances(t *testing.T) {
+	const cells, dims = 1000, 50
+	group := matrix.Sequence(0, cells)
+	groups := Anchor([][]int32{group}, func(int32) bool { return true })
+	for _, unit := range []float32{1e-22, 1e-15, 1, 1e18, 1e25} {
+		before, after := matrix.Matrix{Values: synth.Cloud(1, cells, dims, 1, 1).Points, Dims: dims}, matrix.Matrix{Values: synth.Cloud(2, cells, dims, 1, 1).Points, Dims: dims}
+		for i := range after.Values {
+			after.Values[i] *= unit
+		}
+		for d, x := range after.Row(groups[0].Anchors[0]) {
+			after.Row(groups[0].Anchors[1])[d] = math.Nextafter32(x, x*float32(d%2*2))
+		}
+		got, err := Correlations(t.Context(), before, after, groups, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, cell := range group {
+			if want := plainCorrelation(before, after, group, cell); !(math.Abs(got[cell]-want) <= 1e-12) {
+				t.Fatalf("unit %g: cell %d has %v, want %v", unit, cell, got[cell], want)
+			}
+		}
+	}
+}
