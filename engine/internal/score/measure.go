@@ -144,15 +144,18 @@ func (r *runner) cellName(cell int) string {
 	return r.nameInDataset(cell)
 }
 
-// measure runs the stages on coordinates beside those on the graph. One at a time, those on coordinates
-// come first, so that the graph never shares the memory with their scratch space.
+// measure runs the stages on coordinates beside those on the graph. Without memory to spare, those on coordinates
+// come first, so that the graph never shares it with their scratch space.
 func (r *runner) measure(ctx context.Context) error {
 	own := r.divide(r.part)
-	pieces, at := r.stagePieces(own, nil), 0
+	pieces := r.stagePieces(own, nil)
 	if r.room.stages == 1 {
-		at = len(pieces)
+		if err := parallel.All(ctx, r.room.firstStages, pieces...); err != nil {
+			return err
+		}
+		return r.measureOnGraph(ctx, own)
 	}
-	return parallel.All(ctx, r.room.stages, slices.Insert(pieces, at, func(ctx context.Context) error { return r.measureOnGraph(ctx, own) })...)
+	return parallel.All(ctx, r.room.stages, slices.Insert(pieces, 0, func(ctx context.Context) error { return r.measureOnGraph(ctx, own) })...)
 }
 
 // measureOnGraph finds the graph, and does all the work that reads it.

@@ -24,6 +24,8 @@ type room struct {
 	// stages is how many of a subject's stages may be in hand, and spare their bytes beyond those of its costliest step.
 	stages int
 	spare  float64
+	// firstStages is how many of those on coordinates may be, where stages is 1. Together they stay within the costliest step.
+	firstStages int
 	// step is the most that any subject's costliest step takes.
 	step float64
 }
@@ -37,7 +39,11 @@ func (p *Plan) RunAtOnce(part Part, load Load) {
 	}
 	threads := parallel.Workers(p.settings.Threads)
 	allowed := max(bytesPerThread*float64(threads), peak*(1+extraPerThread*float64(threads-2)))
-	if allowed = min(allowed, usableShare*float64(memory.Limit(p.settings.MaxMemory))); threads == 1 || allowed <= peak {
+	usable := usableShare * float64(memory.Limit(p.settings.MaxMemory))
+	if peak <= usable {
+		p.room.firstStages = threads
+	}
+	if allowed = min(allowed, usable); threads == 1 || allowed <= peak {
 		return
 	}
 	// Expression is read from its file, and its steps are kept, for one subject at a time.
