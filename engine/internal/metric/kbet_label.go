@@ -104,7 +104,7 @@ var diffusionNeighbours = &Step[diffusedLabel]{
 	Compute: func(ctx context.Context, in *Input) (label diffusedLabel, err error) {
 		cells := in.Design.Cells
 		k := min(max(cells/(4*len(in.Design.Batches.Sizes)), fewestKBETNeighbours), mostKBETNeighbours)
-		weighted, err := fuzzy.Build(ctx, Narrow(in.Graph, in.DiffusionK), in.Threads)
+		weighted, err := fuzzy.Build(ctx, Narrow(in.Graph, in.DiffusionK), fuzzy.Options{Threads: in.Threads, Kernel: in.Kernel})
 		if err != nil {
 			return label, err
 		}

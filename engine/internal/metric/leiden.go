@@ -63,7 +63,7 @@ var weightedGraph = &Step[*fuzzy.Graph]{
 		if in.Connectivities != nil {
 			return in.Connectivities, nil
 		}
-		return fuzzy.Build(ctx, Narrow(in.Graph, in.LeidenK), in.Threads)
+		return fuzzy.Build(ctx, Narrow(in.Graph, in.LeidenK), fuzzy.Options{Threads: in.Threads, Kernel: in.Kernel})
 	},
 }
 

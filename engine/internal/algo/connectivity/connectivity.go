@@ -3,8 +3,7 @@
 package connectivity
 
 import (
-	"slices"
-
+	"github.com/biogauge/biogauge/engine/internal/algo/unionfind"
 	"github.com/biogauge/biogauge/knn"
 )
 
@@ -60,34 +59,18 @@ func LargestStrong(graph *knn.Graph) (largest []int32) {
 
 // LargestWeak lists the largest component when edges are taken both ways.
 func LargestWeak(graph *knn.Graph) (largest []int32) {
-	parent, size := make([]int32, graph.Len()), make([]int, graph.Len())
-	for cell := range parent {
-		parent[cell], size[cell] = int32(cell), 1
-	}
-	rootOf := func(cell int32) int32 {
-		for parent[cell] != cell {
-			parent[cell] = parent[parent[cell]]
-			cell = parent[cell]
-		}
-		return cell
-	}
-	for cell := range parent {
-		neighbours, _ := graph.Row(cell)
+	sets := unionfind.New(graph.Len())
+	for cell := range int32(len(sets)) {
+		neighbours, _ := graph.Row(int(cell))
 		for _, next := range neighbours {
-			if next < 0 {
-				continue
-			}
-			if big, small := rootOf(int32(cell)), rootOf(next); big != small {
-				if size[big] < size[small] {
-					big, small = small, big
-				}
-				parent[small], size[big] = big, size[big]+size[small]
+			if next >= 0 {
+				sets.Join(cell, next)
 			}
 		}
 	}
-	root := int32(slices.Index(size, slices.Max(size)))
-	for cell := range int32(len(parent)) {
-		if rootOf(cell) == root {
+	root := sets.Largest()
+	for cell := range int32(len(sets)) {
+		if sets.Root(cell) == root {
 			largest = append(largest, cell)
 		}
 	}

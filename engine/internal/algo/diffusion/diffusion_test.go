@@ -34,7 +34,7 @@ func search(t testing.TB, points []float32, dims, k int) *knn.Graph {
 
 func weighted(t testing.TB, neighbours *knn.Graph) *fuzzy.Graph {
 	t.Helper()
-	g, err := fuzzy.Build(t.Context(), neighbours, 0)
+	g, err := fuzzy.Build(t.Context(), neighbours, fuzzy.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

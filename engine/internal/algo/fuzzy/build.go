@@ -5,24 +5,36 @@ import (
 	"math"
 
 	"github.com/biogauge/biogauge/internal/hugepage"
+	"github.com/biogauge/biogauge/internal/kernels"
 	"github.com/biogauge/biogauge/internal/parallel"
 	"github.com/biogauge/biogauge/knn"
 )
 
 const (
 	rowsPerTask = 1024
-	// mostJoiners bounds the threads that join the directions, since each reads every edge or keeps a number for every node.
+	// mostJoiners bounds the threads that join the directions, since each keeps a number for every node.
 	mostJoiners = 4
 )
+
+// Options tune Build. The zero value is the default.
+type Options struct {
+	Threads int
+	Kernel  string
+}
 
 // Build weighs each cell's neighbours, of which it is itself the first, and joins the two
 // directions of an edge as a + b - ab. A neighbour with a negative index has been cut out of
 // the graph: it takes its share of the weights, and makes no edge. If its distance is also +Inf, it
 // only pads the end of a short row, and takes no share.
-func Build(ctx context.Context, graph *knn.Graph, threads int) (*Graph, error) {
+func Build(ctx context.Context, graph *knn.Graph, opts Options) (*Graph, error) {
+	set, err := kernels.Choose(opts.Kernel)
+	if err != nil {
+		return nil, err
+	}
 	others := graph.K - 1
 	weights := hugepage.Make[float32](graph.Len() * others)
-	err := parallel.Spans(ctx, threads, graph.Len(), rowsPerTask, func(_, start, end int) error {
+	err = parallel.Spans(ctx, opts.Threads, graph.Len(), rowsPerTask, func(_, start, end int) error {
+		w := newWeigher(set, others)
 		for i := start; i < end; i++ {
 			cells, distances := graph.Row(i)
 			row := weights[i*others : (i+1)*others]
@@ -30,7 +42,7 @@ func Build(ctx context.Context, graph *knn.Graph, threads int) (*Graph, error) {
 			for size > 1 && math.IsInf(float64(distances[size-1]), 1) && cells[size-1] < 0 {
 				size--
 			}
-			weigh(row[:size-1], distances[1:size])
+			w.weigh(row[:size-1], distances[1:size])
 			for e, cell := range cells[1:] {
 				if cell < 0 {
 					row[e] = 0
@@ -42,7 +54,7 @@ func Build(ctx context.Context, graph *knn.Graph, threads int) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	threads = min(parallel.Workers(threads), mostJoiners)
+	threads := min(parallel.Workers(opts.Threads), mostJoiners)
 	g, err := bothWays(ctx, graph, others, weights, threads)
 	if err != nil {
 		return nil, err
@@ -50,82 +62,54 @@ func Build(ctx context.Context, graph *knn.Graph, threads int) (*Graph, error) {
 	return g, g.joinRepeats(ctx, threads)
 }
 
-// weigh sets weights to exp(-max(0, d-rho)/sigma), where rho is the least non-zero distance
-// and sigma makes them sum to log2 of the neighbourhood's size. Where the cells within rho
-// reach that sum alone, the others get no weight.
-func weigh(weights, distances []float32) {
-	var rho float32
-	near := 0
-	for near < len(distances) && (rho == 0 || distances[near] == rho) {
-		rho, weights[near] = distances[near], 1
-		near++
-	}
-	remainder := math.Log2(float64(len(distances)+1)) - float64(near)
-	weights, distances = weights[near:], distances[near:]
-	if remainder <= 0 {
-		clear(weights)
-		return
-	}
-	// The logarithm of the sum is convex in 1/sigma, so Newton's steps from 0 never overshoot.
-	const tolerance, maxSteps = 1e-6, 100
-	sum, slope, rate := float64(len(distances)), 0.0, 0.0
-	for _, d := range distances {
-		slope += float64(d) - float64(rho)
-	}
-	for range maxSteps {
-		rate += math.Log(sum/remainder) * sum / slope
-		sum, slope = 0, 0
-		for e, d := range distances {
-			gap := float64(d) - float64(rho)
-			w := math.Exp(-rate * gap)
-			weights[e], sum, slope = float32(w), sum+w, slope+w*gap
-		}
-		if sum <= remainder*(1+tolerance) {
-			return
-		}
-	}
-}
-
 // bothWays lists each directed edge of positive weight in the rows of both its ends.
 func bothWays(ctx context.Context, graph *knn.Graph, others int, weights []float32, threads int) (*Graph, error) {
 	nodes := graph.Len()
-	// Counts sit two places on, so that filling the rows leaves their starts in place.
-	starts := make([]int, nodes+2)
-	for i := range nodes {
-		cells, _ := graph.Row(i)
-		for e, w := range weights[i*others : (i+1)*others] {
+	span := nodes/threads + 1
+	// Each thread takes the edges from a span of nodes. For every row it first counts its entries, and then keeps where the next goes.
+	cursors := make([][]int, (nodes+span-1)/span)
+	eachNode := func(do func(cursor []int, i int, cells []int32, weights []float32)) error {
+		return parallel.Spans(ctx, threads, nodes, span, func(_, start, end int) error {
+			for i := start; i < end && (i%rowsPerTask > 0 || ctx.Err() == nil); i++ {
+				cells, _ := graph.Row(i)
+				do(cursors[start/span], i, cells[1:], weights[i*others:][:others])
+			}
+			return ctx.Err()
+		})
+	}
+	for t := range cursors {
+		cursors[t] = make([]int, nodes)
+	}
+	err := eachNode(func(counts []int, i int, cells []int32, weights []float32) {
+		own := 0
+		for e, w := range weights {
 			if w > 0 {
-				starts[i+2]++
-				starts[cells[e+1]+2]++
+				own++
+				counts[cells[e]]++
 			}
 		}
+		counts[i] += own
+	})
+	if err != nil {
+		return nil, err
 	}
+	starts, entries := make([]int, nodes+1), 0
 	for i := range nodes {
-		starts[i+2] += starts[i+1]
+		for _, cursor := range cursors {
+			cursor[i], entries = entries, entries+cursor[i]
+		}
+		starts[i+1] = entries
 	}
-	entries, next := starts[nodes+1], starts[1:]
-	g := &Graph{starts[:nodes+1], hugepage.Make[int32](entries), hugepage.Make[float32](entries)}
-	// Each thread fills the rows of its own nodes, so their order does not depend on the threads.
-	return g, parallel.Spans(ctx, threads, nodes, nodes/threads+1, func(_, start, end int) error {
-		for i := range nodes {
-			if i%rowsPerTask == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-			cells, _ := graph.Row(i)
-			own := start <= i && i < end
-			for e, w := range weights[i*others : (i+1)*others] {
-				j := cells[e+1]
-				if own && w > 0 {
-					g.Columns[next[i]], g.Weights[next[i]] = j, w
-					next[i]++
-				}
-				if uint(int(j)-start) < uint(end-start) && w > 0 {
-					g.Columns[next[j]], g.Weights[next[j]] = int32(i), w
-					next[j]++
-				}
+	columns, joined := hugepage.Make[int32](entries), hugepage.Make[float32](entries)
+	return &Graph{starts, columns, joined}, eachNode(func(next []int, i int, cells []int32, weights []float32) {
+		for e, w := range weights {
+			if j := cells[e]; w > 0 {
+				columns[next[i]], joined[next[i]] = j, w
+				next[i]++
+				columns[next[j]], joined[next[j]] = int32(i), w
+				next[j]++
 			}
 		}
-		return nil
 	})
 }
 

@@ -6,9 +6,17 @@ import (
 	"slices"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/biogauge/biogauge/internal/kernels"
+	"github.com/biogauge/biogauge/internal/property"
 	"github.com/biogauge/biogauge/internal/synth"
 	"github.com/biogauge/biogauge/knn"
 )
+
+func weigh(weights, distances []float32) {
+	newWeigher(kernels.All()[0], len(distances)).weigh(weights, distances)
+}
 
 func TestWeightsDecayExponentiallyAndSumToLog2(t *testing.T) {
 	for _, unit := range []float32{1e-30, 1, 1e30} {
@@ -63,7 +71,7 @@ func TestBuildMatchesDenseUnion(t *testing.T) {
 			}
 		}
 	}
-	g, err := Build(t.Context(), neighbours, 2)
+	g, err := Build(t.Context(), neighbours, Options{Threads: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,6 +102,46 @@ func TestComponentsAndSelect(t *testing.T) {
 	}
 }
 
+func TestComponentsMatchAFlood(t *testing.T) {
+	property.Check(t, func(t *rapid.T) {
+		// Cliques use up each node's first edges, so that only its later ones join them.
+		cliques, size := rapid.IntRange(1, 12).Draw(t, "cliques"), rapid.IntRange(1, 5).Draw(t, "size")
+		rows := make([][]int32, cliques*size)
+		link := func(a, b int) { rows[a], rows[b] = append(rows[a], int32(b)), append(rows[b], int32(a)) }
+		for a := range rows {
+			for b := a + cliques; b < len(rows); b += cliques {
+				link(a, b)
+			}
+		}
+		node := rapid.IntRange(0, len(rows)-1)
+		for range rapid.IntRange(0, cliques).Draw(t, "bridges") {
+			link(node.Draw(t, "from"), node.Draw(t, "to"))
+		}
+		g, want, wantSizes := &Graph{Starts: []int{0}}, slices.Repeat([]int32{-1}, len(rows)), []int(nil)
+		var flood func(node int32) int
+		flood = func(node int32) (reached int) {
+			if want[node] >= 0 {
+				return 0
+			}
+			want[node] = int32(len(wantSizes))
+			for _, next := range rows[node] {
+				reached += flood(next)
+			}
+			return reached + 1
+		}
+		for node, row := range rows {
+			g.Columns, g.Starts = append(g.Columns, row...), append(g.Starts, len(g.Columns)+len(row))
+			if reached := flood(int32(node)); reached > 0 {
+				wantSizes = append(wantSizes, reached)
+			}
+		}
+		g.Weights = make([]float32, len(g.Columns))
+		if got, sizes := g.Components(); !slices.Equal(got, want) || !slices.Equal(sizes, wantSizes) {
+			t.Fatalf("components %v of sizes %v, want %v of %v", got, sizes, want, wantSizes)
+		}
+	})
+}
+
 func TestPaddingTakesNoShare(t *testing.T) {
 	none := float32(math.Inf(1))
 	short := &knn.Graph{K: 4, Indices: []int32{0, 1, 2, 3, 1, 0, 2, 3, 2, 1, 0, 3, 3, 2, 1, 0}, Distances: []float32{0, 1, 3, 7, 0, 1, 2, 6, 0, 2, 3, 4, 0, 4, 6, 7}}
@@ -103,11 +151,11 @@ func TestPaddingTakesNoShare(t *testing.T) {
 		padded.Indices, padded.Distances = slices.Concat(padded.Indices, cells, []int32{-1, -1}), slices.Concat(padded.Distances, distances, []float32{none, none})
 	}
 	padded.Indices, padded.Distances = append(padded.Indices, 4, -1, -1, -1, -1, -1), append(padded.Distances, 0, none, none, none, none, none)
-	want, err := Build(t.Context(), short, 1)
+	want, err := Build(t.Context(), short, Options{Threads: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := Build(t.Context(), padded, 1)
+	got, err := Build(t.Context(), padded, Options{Threads: 1})
 	if err != nil || !slices.Equal(got.Weights, want.Weights) || !slices.Equal(got.Columns, want.Columns) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
@@ -118,8 +166,8 @@ func TestThreadsChangeNoGraph(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, _ := Build(t.Context(), neighbours, 1)
-	if got, err := Build(t.Context(), neighbours, 3); err != nil || !reflect.DeepEqual(got, want) {
+	want, _ := Build(t.Context(), neighbours, Options{Threads: 1})
+	if got, err := Build(t.Context(), neighbours, Options{Threads: 3}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("three threads differ from one, with error %v", err)
 	}
 }

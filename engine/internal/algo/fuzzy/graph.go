@@ -1,7 +1,12 @@
 // Package fuzzy turns nearest neighbours into UMAP's symmetric weighted graph.
 package fuzzy
 
-import "github.com/biogauge/biogauge/internal/hugepage"
+import (
+	"slices"
+
+	"github.com/biogauge/biogauge/engine/internal/algo/unionfind"
+	"github.com/biogauge/biogauge/internal/hugepage"
+)
 
 // Graph is a symmetric weighted graph in compressed rows. Every weight is positive.
 type Graph struct {
@@ -20,28 +25,37 @@ func (g *Graph) Row(i int) (columns []int32, weights []float32) {
 }
 
 // Components returns the connected component of each node, and the size of each component.
+// They are numbered in the order of their first nodes.
 func (g *Graph) Components() (component []int32, sizes []int) {
-	component = make([]int32, g.Len())
-	seen := make([]bool, g.Len())
-	queue := make([]int32, 0, g.Len())
-	for root := range component {
-		if seen[root] {
-			continue
+	if g.Len() == 0 {
+		return nil, nil
+	}
+	// Two edges from each node gather most nodes in one set. An edge out of that set is also listed at its other end.
+	const firstEdges = 2
+	sets := unionfind.New(g.Len())
+	join := func(node int32, edges int) {
+		columns, _ := g.Row(int(node))
+		for _, j := range columns[:min(edges, len(columns))] {
+			sets.Join(node, j)
 		}
-		first := len(queue)
-		seen[root], queue = true, append(queue, int32(root))
-		for head := first; head < len(queue); head++ {
-			if component[queue[head]] = int32(len(sizes)); len(queue) == g.Len() {
-				continue // no node is left to find
-			}
-			columns, _ := g.Row(int(queue[head]))
-			for _, j := range columns {
-				if !seen[j] {
-					seen[j], queue = true, append(queue, j)
-				}
-			}
+	}
+	for node := range int32(g.Len()) {
+		join(node, firstEdges)
+	}
+	gathered := sets.Largest()
+	for node := range int32(g.Len()) {
+		if sets.Root(node) != sets.Root(gathered) {
+			join(node, len(g.Columns))
 		}
-		sizes = append(sizes, len(queue)-first)
+	}
+	component = slices.Repeat([]int32{-1}, g.Len())
+	for node := range int32(g.Len()) {
+		root := sets.Root(node)
+		if component[root] < 0 {
+			component[root], sizes = int32(len(sizes)), append(sizes, 0)
+		}
+		component[node] = component[root]
+		sizes[component[node]]++
 	}
 	return component, sizes
 }

@@ -12,7 +12,7 @@ import (
 func BenchmarkCluster(b *testing.B) {
 	benchmark.Sizes(b, "cells", []int{2_000, 20_000, 200_000}, func(b *testing.B, n int) func() error {
 		nearest := benchmark.Must(knn.Search(b.Context(), synth.Cloud(1, n, 30, 20, 1).Points, 30, 15, knn.Options{}))
-		graph := benchmark.Must(fuzzy.Build(b.Context(), nearest, 0))
+		graph := benchmark.Must(fuzzy.Build(b.Context(), nearest, fuzzy.Options{}))
 		return func() error { return benchmark.ErrorOf(Cluster(b.Context(), graph, 1, 0)) }
 	})
 }
@@ -20,7 +20,7 @@ func BenchmarkCluster(b *testing.B) {
 func BenchmarkSweep(b *testing.B) {
 	benchmark.Sizes(b, "cells", []int{2_000, 20_000}, func(b *testing.B, n int) func() error {
 		nearest := benchmark.Must(knn.Search(b.Context(), synth.Cloud(1, n, 30, 20, 1).Points, 30, 15, knn.Options{}))
-		graph := benchmark.Must(fuzzy.Build(b.Context(), nearest, 0))
+		graph := benchmark.Must(fuzzy.Build(b.Context(), nearest, fuzzy.Options{}))
 		return func() error { return benchmark.ErrorOf(Sweep(b.Context(), graph, Resolutions(), 0, 0, nil)) }
 	})
 }

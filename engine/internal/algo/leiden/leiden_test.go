@@ -37,7 +37,7 @@ func TestClustersAreConnectedAndAsGoodAsLouvains(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, err := fuzzy.Build(t.Context(), neighbours, 1)
+	g, err := fuzzy.Build(t.Context(), neighbours, fuzzy.Options{Threads: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 func BenchmarkPseudotime(b *testing.B) {
 	benchmark.Sizes(b, "cells", []int{2_000, 20_000}, func(b *testing.B, n int) func() error {
 		nearest := benchmark.Must(knn.Search(b.Context(), synth.Cloud(1, n, 30, 1, 1).Points, 30, 15, knn.Options{}))
-		graph := benchmark.Must(fuzzy.Build(b.Context(), nearest, 0))
+		graph := benchmark.Must(fuzzy.Build(b.Context(), nearest, fuzzy.Options{}))
 		all, early := matrix.Sequence(0, n), func(cell int32) bool { return cell < 100 }
 		return func() error {
 			_, _, err := Pseudotime(b.Context(), graph, all, early, diffusion.Options{})

@@ -76,7 +76,7 @@ func (j *clustersJob) sweep(ctx context.Context, points *dataset.Matrix) (*fuzzy
 	if nearest.K < j.LeidenK {
 		results.Warnf(j.result, "Leiden's graph: %s", results.FewerCells(points.Rows, j.LeidenK))
 	}
-	graph, err := fuzzy.Build(ctx, nearest, j.Threads)
+	graph, err := fuzzy.Build(ctx, nearest, fuzzy.Options{Threads: j.Threads, Kernel: j.Kernel})
 	if err != nil {
 		return nil, nil, err
 	}
