@@ -10,6 +10,7 @@ type rowKernels struct {
 	combineRows    func(out, rows *float64, pitch, width, count int, weights *float64)
 	subtractOuter  func(rows *float64, pitch, width, count int, a, x, b, y *float64)
 	rotateRows     func(rows *float64, pitch int, rotations *float64, count int)
+	addScaled      func(sums *float64, x *float32, fours int, factor float64)
 	twoLeast       func(values *float32, vectors int, greatest float32) (best int, first, second float32)
 	sumLeast       func(values, ceilings *float32, vectors int, floor float32) (sum float64, done int)
 	scatter        func(dst *float32, stride int, x, centre *float32, fours int, scale float64) float64
@@ -23,9 +24,9 @@ type rowKernels struct {
 	gather         func(to, from *uint32, size int, indices *uint32, count int) (done int)
 }
 
-// RowLanes divides the length of every row of float64 that the kernels take. No row is empty,
+// RowLanes divides the length of every row of a float64 matrix that the kernels take. No row is empty,
 // no two operands overlap, and the levels round differently.
-const RowLanes = 4
+const RowLanes = 8
 
 // CombineRows adds weights[i] * rows[i*pitch+j] to out[j], for each of the weights, of which there is at least one.
 func (s *Set) CombineRows(out, rows []float64, pitch int, weights []float64) {
@@ -74,6 +75,18 @@ func (s *Set) RotateRows(rows []float64, pitch int, rotations []Rotation) {
 	}
 }
 
+// AddScaled adds factor*x[d] to sums[d]. The levels round differently, unless the products are exact.
+func (s *Set) AddScaled(sums []float64, factor float64, x []float32) {
+	sums, done := sums[:len(x)], 0
+	if s.addScaled != nil && len(x) >= 4 {
+		s.addScaled(&sums[0], &x[0], len(x)/4, factor)
+		done = len(x) &^ 3
+	}
+	for d := done; d < len(x); d++ {
+		sums[d] += factor * float64(x[d])
+	}
+}
+
 // TwoLeast returns the place of the first of the least values, that value, and the next least.
 // Any value that is missing or greater counts as math.MaxFloat32. None may be NaN.
 func (s *Set) TwoLeast(values []float32) (best int, first, second float32) {
@@ -114,8 +127,8 @@ func (s *Set) SumLeast(values, ceilings []float32, floor float32) (sum float64, 
 // Decay sets out[i] to exp(-rate*gaps[i]), where that is under 1. A result under 1e-304 may be given as that much.
 func (s *Set) Decay(out, gaps []float64, rate float64) {
 	out = out[:len(gaps)]
-	if last := len(gaps) - RowLanes; s.decay != nil && last >= 0 {
-		s.decay(&out[0], &gaps[0], len(gaps)/RowLanes, rate)
+	if last := len(gaps) - 4; s.decay != nil && last >= 0 {
+		s.decay(&out[0], &gaps[0], len(gaps)/4, rate)
 		s.decay(&out[last], &gaps[last], 1, rate)
 		return
 	}

@@ -7,76 +7,285 @@
 // func combineRowsAVX2(out *float64, rows *float64, pitch int, width int, count int, weights *float64)
 // Requires: AVX, FMA3
 TEXT ·combineRowsAVX2(SB), NOSPLIT, $0-48
-	MOVQ out+0(FP), AX
-	MOVQ rows+8(FP), CX
-	MOVQ pitch+16(FP), DX
-	MOVQ width+24(FP), BX
-	MOVQ weights+40(FP), SI
-	MOVQ count+32(FP), DI
+	MOVQ pitch+16(FP), AX
+	MOVQ width+24(FP), CX
+	XORQ DX, DX
 
-row:
-	VBROADCASTSD (SI), Y0
-	XORQ         R8, R8
+strip8:
+	CMPQ    CX, $0x20
+	JLT     done8
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	VMOVUPD 128(BX), Y4
+	VMOVUPD 160(BX), Y5
+	VMOVUPD 192(BX), Y6
+	VMOVUPD 224(BX), Y7
+	MOVQ    count+32(FP), R8
 
-vector:
-	VMOVUPD     (AX)(R8*8), Y1
-	VFMADD231PD (CX)(R8*8), Y0, Y1
-	VMOVUPD     Y1, (AX)(R8*8)
-	ADDQ        $0x04, R8
-	CMPQ        R8, BX
-	JLT         vector
-	LEAQ        (CX)(DX*8), CX
-	ADDQ        $0x08, SI
-	DECQ        DI
-	JNZ         row
+row8:
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  (SI), Y8, Y0
+	VFMADD231PD  32(SI), Y8, Y1
+	VFMADD231PD  64(SI), Y8, Y2
+	VFMADD231PD  96(SI), Y8, Y3
+	VFMADD231PD  128(SI), Y8, Y4
+	VFMADD231PD  160(SI), Y8, Y5
+	VFMADD231PD  192(SI), Y8, Y6
+	VFMADD231PD  224(SI), Y8, Y7
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row8
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y2, 64(BX)
+	VMOVUPD      Y3, 96(BX)
+	VMOVUPD      Y4, 128(BX)
+	VMOVUPD      Y5, 160(BX)
+	VMOVUPD      Y6, 192(BX)
+	VMOVUPD      Y7, 224(BX)
+	ADDQ         $0x20, DX
+	SUBQ         $0x20, CX
+	JMP          strip8
+
+done8:
+strip4:
+	CMPQ    CX, $0x10
+	JLT     done4
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	MOVQ    count+32(FP), R8
+
+row4:
+	VBROADCASTSD (DI), Y4
+	VFMADD231PD  (SI), Y4, Y0
+	VFMADD231PD  32(SI), Y4, Y1
+	VFMADD231PD  64(SI), Y4, Y2
+	VFMADD231PD  96(SI), Y4, Y3
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y2, 64(BX)
+	VMOVUPD      Y3, 96(BX)
+	ADDQ         $0x10, DX
+	SUBQ         $0x10, CX
+	JMP          strip4
+
+done4:
+strip2:
+	CMPQ    CX, $0x08
+	JLT     done2
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    count+32(FP), R8
+
+row2:
+	VBROADCASTSD (DI), Y2
+	VFMADD231PD  (SI), Y2, Y0
+	VFMADD231PD  32(SI), Y2, Y1
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row2
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	ADDQ         $0x08, DX
+	SUBQ         $0x08, CX
+	JMP          strip2
+
+done2:
+strip1:
+	CMPQ    CX, $0x04
+	JLT     done1
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Y0
+	MOVQ    count+32(FP), R8
+
+row1:
+	VBROADCASTSD (DI), Y1
+	VFMADD231PD  (SI), Y1, Y0
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row1
+	VMOVUPD      Y0, (BX)
+	ADDQ         $0x04, DX
+	SUBQ         $0x04, CX
+	JMP          strip1
+
+done1:
 	VZEROUPPER
 	RET
 
 // func subtractOuterAVX2(rows *float64, pitch int, width int, count int, a *float64, x *float64, b *float64, y *float64)
 // Requires: AVX, FMA3
 TEXT ·subtractOuterAVX2(SB), NOSPLIT, $0-64
-	MOVQ rows+0(FP), AX
-	MOVQ pitch+8(FP), CX
-	MOVQ width+16(FP), DX
-	MOVQ a+32(FP), BX
-	MOVQ x+40(FP), SI
-	MOVQ b+48(FP), DI
-	MOVQ y+56(FP), R8
-	MOVQ count+24(FP), R9
+	MOVQ pitch+8(FP), AX
+	MOVQ width+16(FP), CX
+	XORQ DX, DX
 
-row:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (DI), Y1
-	XORQ         R10, R10
+strip4:
+	CMPQ    CX, $0x10
+	JLT     done4
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    a+32(FP), SI
+	MOVQ    b+48(FP), DI
+	MOVQ    x+40(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	MOVQ    y+56(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMOVUPD 64(R8), Y6
+	VMOVUPD 96(R8), Y7
+	MOVQ    count+24(FP), R8
 
-vector:
-	VMOVUPD      (AX)(R10*8), Y2
-	VFNMADD231PD (SI)(R10*8), Y0, Y2
-	VFNMADD231PD (R8)(R10*8), Y1, Y2
-	VMOVUPD      Y2, (AX)(R10*8)
-	ADDQ         $0x04, R10
-	CMPQ         R10, DX
-	JLT          vector
-	LEAQ         (AX)(CX*8), AX
-	ADDQ         $0x08, BX
+row4:
+	VBROADCASTSD (SI), Y8
+	VBROADCASTSD (DI), Y9
+	VMOVUPD      (BX), Y10
+	VMOVUPD      32(BX), Y11
+	VMOVUPD      64(BX), Y12
+	VMOVUPD      96(BX), Y13
+	VFNMADD231PD Y0, Y8, Y10
+	VFNMADD231PD Y4, Y9, Y10
+	VFNMADD231PD Y1, Y8, Y11
+	VFNMADD231PD Y5, Y9, Y11
+	VFNMADD231PD Y2, Y8, Y12
+	VFNMADD231PD Y6, Y9, Y12
+	VFNMADD231PD Y3, Y8, Y13
+	VFNMADD231PD Y7, Y9, Y13
+	VMOVUPD      Y10, (BX)
+	VMOVUPD      Y11, 32(BX)
+	VMOVUPD      Y12, 64(BX)
+	VMOVUPD      Y13, 96(BX)
+	LEAQ         (BX)(AX*8), BX
+	ADDQ         $0x08, SI
 	ADDQ         $0x08, DI
-	DECQ         R9
-	JNZ          row
+	DECQ         R8
+	JNZ          row4
+	ADDQ         $0x10, DX
+	SUBQ         $0x10, CX
+	JMP          strip4
+
+done4:
+strip2:
+	CMPQ    CX, $0x08
+	JLT     done2
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    a+32(FP), SI
+	MOVQ    b+48(FP), DI
+	MOVQ    x+40(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	MOVQ    y+56(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ    count+24(FP), R8
+
+row2:
+	VBROADCASTSD (SI), Y4
+	VBROADCASTSD (DI), Y5
+	VMOVUPD      (BX), Y6
+	VMOVUPD      32(BX), Y7
+	VFNMADD231PD Y0, Y4, Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VFNMADD231PD Y1, Y4, Y7
+	VFNMADD231PD Y3, Y5, Y7
+	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y7, 32(BX)
+	LEAQ         (BX)(AX*8), BX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row2
+	ADDQ         $0x08, DX
+	SUBQ         $0x08, CX
+	JMP          strip2
+
+done2:
+strip1:
+	CMPQ    CX, $0x04
+	JLT     done1
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    a+32(FP), SI
+	MOVQ    b+48(FP), DI
+	MOVQ    x+40(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Y0
+	MOVQ    y+56(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Y1
+	MOVQ    count+24(FP), R8
+
+row1:
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD (DI), Y3
+	VMOVUPD      (BX), Y4
+	VFNMADD231PD Y0, Y2, Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, (BX)
+	LEAQ         (BX)(AX*8), BX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row1
+	ADDQ         $0x04, DX
+	SUBQ         $0x04, CX
+	JMP          strip1
+
+done1:
 	VZEROUPPER
 	RET
 
 // func rotateRowsAVX2(rows *float64, pitch int, rotations *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·rotateRowsAVX2(SB), NOSPLIT, $0-32
-	MOVQ rows+0(FP), AX
+	MOVQ pitch+8(FP), AX
 	MOVQ pitch+8(FP), CX
-	MOVQ pitch+8(FP), DX
+	XORQ DX, DX
 
 strip8:
-	CMPQ    DX, $0x20
+	CMPQ    CX, $0x20
 	JLT     done8
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
 	MOVQ    rotations+16(FP), SI
-	MOVQ    AX, BX
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
@@ -90,7 +299,7 @@ strip8:
 rotation8:
 	VBROADCASTSD (SI), Y8
 	VBROADCASTSD 8(SI), Y9
-	LEAQ         (BX)(CX*8), R8
+	LEAQ         (BX)(AX*8), R8
 	VMOVUPD      (R8), Y10
 	VMULPD       Y8, Y0, Y11
 	VMULPD       Y8, Y10, Y12
@@ -151,23 +360,114 @@ rotation8:
 	VMOVUPD      Y5, 160(BX)
 	VMOVUPD      Y6, 192(BX)
 	VMOVUPD      Y7, 224(BX)
-	ADDQ         $0x00000100, AX
-	SUBQ         $0x20, DX
+	ADDQ         $0x20, DX
+	SUBQ         $0x20, CX
 	JMP          strip8
 
 done8:
-strip1:
-	CMPQ    DX, $0x04
-	JLT     done1
+strip4:
+	CMPQ    CX, $0x10
+	JLT     done4
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
 	MOVQ    rotations+16(FP), SI
-	MOVQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 64(BX), Y2
+	VMOVUPD 96(BX), Y3
+	MOVQ    count+24(FP), DI
+
+rotation4:
+	VBROADCASTSD (SI), Y4
+	VBROADCASTSD 8(SI), Y5
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPD      (R8), Y6
+	VMULPD       Y4, Y0, Y7
+	VMULPD       Y4, Y6, Y8
+	VFMADD231PD  Y5, Y6, Y7
+	VFNMADD213PD Y8, Y5, Y0
+	VMOVUPD      Y7, (BX)
+	VMOVUPD      32(R8), Y6
+	VMULPD       Y4, Y1, Y7
+	VMULPD       Y4, Y6, Y8
+	VFMADD231PD  Y5, Y6, Y7
+	VFNMADD213PD Y8, Y5, Y1
+	VMOVUPD      Y7, 32(BX)
+	VMOVUPD      64(R8), Y6
+	VMULPD       Y4, Y2, Y7
+	VMULPD       Y4, Y6, Y8
+	VFMADD231PD  Y5, Y6, Y7
+	VFNMADD213PD Y8, Y5, Y2
+	VMOVUPD      Y7, 64(BX)
+	VMOVUPD      96(R8), Y6
+	VMULPD       Y4, Y3, Y7
+	VMULPD       Y4, Y6, Y4
+	VFMADD231PD  Y5, Y6, Y7
+	VFNMADD213PD Y4, Y5, Y3
+	VMOVUPD      Y7, 96(BX)
+	MOVQ         R8, BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          rotation4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y2, 64(BX)
+	VMOVUPD      Y3, 96(BX)
+	ADDQ         $0x10, DX
+	SUBQ         $0x10, CX
+	JMP          strip4
+
+done4:
+strip2:
+	CMPQ    CX, $0x08
+	JLT     done2
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rotations+16(FP), SI
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    count+24(FP), DI
+
+rotation2:
+	VBROADCASTSD (SI), Y2
+	VBROADCASTSD 8(SI), Y3
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPD      (R8), Y4
+	VMULPD       Y2, Y0, Y5
+	VMULPD       Y2, Y4, Y6
+	VFMADD231PD  Y3, Y4, Y5
+	VFNMADD213PD Y6, Y3, Y0
+	VMOVUPD      Y5, (BX)
+	VMOVUPD      32(R8), Y4
+	VMULPD       Y2, Y1, Y5
+	VMULPD       Y2, Y4, Y2
+	VFMADD231PD  Y3, Y4, Y5
+	VFNMADD213PD Y2, Y3, Y1
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         R8, BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          rotation2
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	ADDQ         $0x08, DX
+	SUBQ         $0x08, CX
+	JMP          strip2
+
+done2:
+strip1:
+	CMPQ    CX, $0x04
+	JLT     done1
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rotations+16(FP), SI
 	VMOVUPD (BX), Y0
 	MOVQ    count+24(FP), DI
 
 rotation1:
 	VBROADCASTSD (SI), Y1
 	VBROADCASTSD 8(SI), Y2
-	LEAQ         (BX)(CX*8), R8
+	LEAQ         (BX)(AX*8), R8
 	VMOVUPD      (R8), Y3
 	VMULPD       Y1, Y0, Y4
 	VMULPD       Y1, Y3, Y1
@@ -179,11 +479,771 @@ rotation1:
 	DECQ         DI
 	JNZ          rotation1
 	VMOVUPD      Y0, (BX)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, DX
+	ADDQ         $0x04, DX
+	SUBQ         $0x04, CX
 	JMP          strip1
 
 done1:
+	VZEROUPPER
+	RET
+
+// func leastInColumnsAVX2(values *float32, rows int, least *float32)
+// Requires: AVX, AVX2
+TEXT ·leastInColumnsAVX2(SB), NOSPLIT, $0-24
+	MOVQ         least+16(FP), AX
+	MOVL         $0x7f7fffff, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x00000001, CX
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X4
+	VPBROADCASTD X4, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y6
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         values+0(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         rows+8(FP), DX
+
+strip0:
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VCMPPS       $0x01, Y2, Y9, Y11
+	VANDPS       Y8, Y11, Y11
+	VPMAXSD      Y11, Y4, Y4
+	VMAXPS       Y2, Y9, Y11
+	VMINPS       Y3, Y11, Y3
+	VMINPS       Y2, Y9, Y2
+	VCMPPS       $0x01, Y5, Y10, Y9
+	VANDPS       Y8, Y9, Y9
+	VPMAXSD      Y9, Y7, Y7
+	VMAXPS       Y5, Y10, Y9
+	VMINPS       Y6, Y9, Y6
+	VMINPS       Y5, Y10, Y5
+	VPADDD       Y1, Y8, Y8
+	ADDQ         $0x00000100, CX
+	DECQ         DX
+	JNZ          strip0
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y5, 32(AX)
+	VMOVUPD      Y3, 256(AX)
+	VMOVUPD      Y6, 288(AX)
+	VMOVUPD      Y4, 512(AX)
+	VMOVUPD      Y7, 544(AX)
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X4
+	VPBROADCASTD X4, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y6
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         values+0(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         rows+8(FP), DX
+
+strip64:
+	VMOVUPD      64(CX), Y9
+	VMOVUPD      96(CX), Y10
+	VCMPPS       $0x01, Y2, Y9, Y11
+	VANDPS       Y8, Y11, Y11
+	VPMAXSD      Y11, Y4, Y4
+	VMAXPS       Y2, Y9, Y11
+	VMINPS       Y3, Y11, Y3
+	VMINPS       Y2, Y9, Y2
+	VCMPPS       $0x01, Y5, Y10, Y9
+	VANDPS       Y8, Y9, Y9
+	VPMAXSD      Y9, Y7, Y7
+	VMAXPS       Y5, Y10, Y9
+	VMINPS       Y6, Y9, Y6
+	VMINPS       Y5, Y10, Y5
+	VPADDD       Y1, Y8, Y8
+	ADDQ         $0x00000100, CX
+	DECQ         DX
+	JNZ          strip64
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y5, 96(AX)
+	VMOVUPD      Y3, 320(AX)
+	VMOVUPD      Y6, 352(AX)
+	VMOVUPD      Y4, 576(AX)
+	VMOVUPD      Y7, 608(AX)
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X4
+	VPBROADCASTD X4, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y6
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         values+0(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         rows+8(FP), DX
+
+strip128:
+	VMOVUPD      128(CX), Y9
+	VMOVUPD      160(CX), Y10
+	VCMPPS       $0x01, Y2, Y9, Y11
+	VANDPS       Y8, Y11, Y11
+	VPMAXSD      Y11, Y4, Y4
+	VMAXPS       Y2, Y9, Y11
+	VMINPS       Y3, Y11, Y3
+	VMINPS       Y2, Y9, Y2
+	VCMPPS       $0x01, Y5, Y10, Y9
+	VANDPS       Y8, Y9, Y9
+	VPMAXSD      Y9, Y7, Y7
+	VMAXPS       Y5, Y10, Y9
+	VMINPS       Y6, Y9, Y6
+	VMINPS       Y5, Y10, Y5
+	VPADDD       Y1, Y8, Y8
+	ADDQ         $0x00000100, CX
+	DECQ         DX
+	JNZ          strip128
+	VMOVUPD      Y2, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y3, 384(AX)
+	VMOVUPD      Y6, 416(AX)
+	VMOVUPD      Y4, 640(AX)
+	VMOVUPD      Y7, 672(AX)
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X4
+	VPBROADCASTD X4, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y0
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X6
+	VPBROADCASTD X6, Y6
+	MOVQ         values+0(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X7
+	VPBROADCASTD X7, Y7
+	MOVQ         rows+8(FP), DX
+
+strip192:
+	VMOVUPD 192(CX), Y8
+	VMOVUPD 224(CX), Y9
+	VCMPPS  $0x01, Y2, Y8, Y10
+	VANDPS  Y7, Y10, Y10
+	VPMAXSD Y10, Y4, Y4
+	VMAXPS  Y2, Y8, Y10
+	VMINPS  Y3, Y10, Y3
+	VMINPS  Y2, Y8, Y2
+	VCMPPS  $0x01, Y5, Y9, Y8
+	VANDPS  Y7, Y8, Y8
+	VPMAXSD Y8, Y6, Y6
+	VMAXPS  Y5, Y9, Y8
+	VMINPS  Y0, Y8, Y0
+	VMINPS  Y5, Y9, Y5
+	VPADDD  Y1, Y7, Y7
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     strip192
+	VMOVUPD Y2, 192(AX)
+	VMOVUPD Y5, 224(AX)
+	VMOVUPD Y3, 448(AX)
+	VMOVUPD Y0, 480(AX)
+	VMOVUPD Y4, 704(AX)
+	VMOVUPD Y6, 736(AX)
+	VZEROUPPER
+	RET
+
+// func combineRowsAVX512(out *float64, rows *float64, pitch int, width int, count int, weights *float64)
+// Requires: AVX, AVX512F
+TEXT ·combineRowsAVX512(SB), NOSPLIT, $0-48
+	MOVQ pitch+16(FP), AX
+	MOVQ width+24(FP), CX
+	XORQ DX, DX
+
+strip8:
+	CMPQ    CX, $0x40
+	JLT     done8
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	MOVQ    count+32(FP), R8
+
+row8:
+	VBROADCASTSD (DI), Z8
+	VFMADD231PD  (SI), Z8, Z0
+	VFMADD231PD  64(SI), Z8, Z1
+	VFMADD231PD  128(SI), Z8, Z2
+	VFMADD231PD  192(SI), Z8, Z3
+	VFMADD231PD  256(SI), Z8, Z4
+	VFMADD231PD  320(SI), Z8, Z5
+	VFMADD231PD  384(SI), Z8, Z6
+	VFMADD231PD  448(SI), Z8, Z7
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row8
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	VMOVUPD      Z4, 256(BX)
+	VMOVUPD      Z5, 320(BX)
+	VMOVUPD      Z6, 384(BX)
+	VMOVUPD      Z7, 448(BX)
+	ADDQ         $0x40, DX
+	SUBQ         $0x40, CX
+	JMP          strip8
+
+done8:
+strip4:
+	CMPQ    CX, $0x20
+	JLT     done4
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	MOVQ    count+32(FP), R8
+
+row4:
+	VBROADCASTSD (DI), Z4
+	VFMADD231PD  (SI), Z4, Z0
+	VFMADD231PD  64(SI), Z4, Z1
+	VFMADD231PD  128(SI), Z4, Z2
+	VFMADD231PD  192(SI), Z4, Z3
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	ADDQ         $0x20, DX
+	SUBQ         $0x20, CX
+	JMP          strip4
+
+done4:
+strip2:
+	CMPQ    CX, $0x10
+	JLT     done2
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	MOVQ    count+32(FP), R8
+
+row2:
+	VBROADCASTSD (DI), Z2
+	VFMADD231PD  (SI), Z2, Z0
+	VFMADD231PD  64(SI), Z2, Z1
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row2
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	ADDQ         $0x10, DX
+	SUBQ         $0x10, CX
+	JMP          strip2
+
+done2:
+strip1:
+	CMPQ    CX, $0x08
+	JLT     done1
+	MOVQ    out+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rows+8(FP), SI
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    weights+40(FP), DI
+	VMOVUPD (BX), Z0
+	MOVQ    count+32(FP), R8
+
+row1:
+	VBROADCASTSD (DI), Z1
+	VFMADD231PD  (SI), Z1, Z0
+	LEAQ         (SI)(AX*8), SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row1
+	VMOVUPD      Z0, (BX)
+	ADDQ         $0x08, DX
+	SUBQ         $0x08, CX
+	JMP          strip1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func subtractOuterAVX512(rows *float64, pitch int, width int, count int, a *float64, x *float64, b *float64, y *float64)
+// Requires: AVX, AVX512F
+TEXT ·subtractOuterAVX512(SB), NOSPLIT, $0-64
+	MOVQ pitch+8(FP), AX
+	MOVQ width+16(FP), CX
+	XORQ DX, DX
+
+strip4:
+	CMPQ    CX, $0x20
+	JLT     done4
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    a+32(FP), SI
+	MOVQ    b+48(FP), DI
+	MOVQ    x+40(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	MOVQ    y+56(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z6
+	VMOVUPD 192(R8), Z7
+	MOVQ    count+24(FP), R8
+
+row4:
+	VBROADCASTSD (SI), Z8
+	VBROADCASTSD (DI), Z9
+	VMOVUPD      (BX), Z10
+	VMOVUPD      64(BX), Z11
+	VMOVUPD      128(BX), Z12
+	VMOVUPD      192(BX), Z13
+	VFNMADD231PD Z0, Z8, Z10
+	VFNMADD231PD Z4, Z9, Z10
+	VFNMADD231PD Z1, Z8, Z11
+	VFNMADD231PD Z5, Z9, Z11
+	VFNMADD231PD Z2, Z8, Z12
+	VFNMADD231PD Z6, Z9, Z12
+	VFNMADD231PD Z3, Z8, Z13
+	VFNMADD231PD Z7, Z9, Z13
+	VMOVUPD      Z10, (BX)
+	VMOVUPD      Z11, 64(BX)
+	VMOVUPD      Z12, 128(BX)
+	VMOVUPD      Z13, 192(BX)
+	LEAQ         (BX)(AX*8), BX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row4
+	ADDQ         $0x20, DX
+	SUBQ         $0x20, CX
+	JMP          strip4
+
+done4:
+strip2:
+	CMPQ    CX, $0x10
+	JLT     done2
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    a+32(FP), SI
+	MOVQ    b+48(FP), DI
+	MOVQ    x+40(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	MOVQ    y+56(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	MOVQ    count+24(FP), R8
+
+row2:
+	VBROADCASTSD (SI), Z4
+	VBROADCASTSD (DI), Z5
+	VMOVUPD      (BX), Z6
+	VMOVUPD      64(BX), Z7
+	VFNMADD231PD Z0, Z4, Z6
+	VFNMADD231PD Z2, Z5, Z6
+	VFNMADD231PD Z1, Z4, Z7
+	VFNMADD231PD Z3, Z5, Z7
+	VMOVUPD      Z6, (BX)
+	VMOVUPD      Z7, 64(BX)
+	LEAQ         (BX)(AX*8), BX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row2
+	ADDQ         $0x10, DX
+	SUBQ         $0x10, CX
+	JMP          strip2
+
+done2:
+strip1:
+	CMPQ    CX, $0x08
+	JLT     done1
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    a+32(FP), SI
+	MOVQ    b+48(FP), DI
+	MOVQ    x+40(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Z0
+	MOVQ    y+56(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	VMOVUPD (R8), Z1
+	MOVQ    count+24(FP), R8
+
+row1:
+	VBROADCASTSD (SI), Z2
+	VBROADCASTSD (DI), Z3
+	VMOVUPD      (BX), Z4
+	VFNMADD231PD Z0, Z2, Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, (BX)
+	LEAQ         (BX)(AX*8), BX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          row1
+	ADDQ         $0x08, DX
+	SUBQ         $0x08, CX
+	JMP          strip1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func rotateRowsAVX512(rows *float64, pitch int, rotations *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·rotateRowsAVX512(SB), NOSPLIT, $0-32
+	MOVQ pitch+8(FP), AX
+	MOVQ pitch+8(FP), CX
+	XORQ DX, DX
+
+strip8:
+	CMPQ    CX, $0x40
+	JLT     done8
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rotations+16(FP), SI
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	MOVQ    count+24(FP), DI
+
+rotation8:
+	VBROADCASTSD (SI), Z8
+	VBROADCASTSD 8(SI), Z9
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPD      (R8), Z10
+	VMULPD       Z8, Z0, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z0
+	VMOVUPD      Z11, (BX)
+	VMOVUPD      64(R8), Z10
+	VMULPD       Z8, Z1, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z1
+	VMOVUPD      Z11, 64(BX)
+	VMOVUPD      128(R8), Z10
+	VMULPD       Z8, Z2, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z2
+	VMOVUPD      Z11, 128(BX)
+	VMOVUPD      192(R8), Z10
+	VMULPD       Z8, Z3, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z3
+	VMOVUPD      Z11, 192(BX)
+	VMOVUPD      256(R8), Z10
+	VMULPD       Z8, Z4, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z4
+	VMOVUPD      Z11, 256(BX)
+	VMOVUPD      320(R8), Z10
+	VMULPD       Z8, Z5, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z5
+	VMOVUPD      Z11, 320(BX)
+	VMOVUPD      384(R8), Z10
+	VMULPD       Z8, Z6, Z11
+	VMULPD       Z8, Z10, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z12, Z9, Z6
+	VMOVUPD      Z11, 384(BX)
+	VMOVUPD      448(R8), Z10
+	VMULPD       Z8, Z7, Z11
+	VMULPD       Z8, Z10, Z8
+	VFMADD231PD  Z9, Z10, Z11
+	VFNMADD213PD Z8, Z9, Z7
+	VMOVUPD      Z11, 448(BX)
+	MOVQ         R8, BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          rotation8
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	VMOVUPD      Z4, 256(BX)
+	VMOVUPD      Z5, 320(BX)
+	VMOVUPD      Z6, 384(BX)
+	VMOVUPD      Z7, 448(BX)
+	ADDQ         $0x40, DX
+	SUBQ         $0x40, CX
+	JMP          strip8
+
+done8:
+strip4:
+	CMPQ    CX, $0x20
+	JLT     done4
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rotations+16(FP), SI
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	MOVQ    count+24(FP), DI
+
+rotation4:
+	VBROADCASTSD (SI), Z4
+	VBROADCASTSD 8(SI), Z5
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPD      (R8), Z6
+	VMULPD       Z4, Z0, Z7
+	VMULPD       Z4, Z6, Z8
+	VFMADD231PD  Z5, Z6, Z7
+	VFNMADD213PD Z8, Z5, Z0
+	VMOVUPD      Z7, (BX)
+	VMOVUPD      64(R8), Z6
+	VMULPD       Z4, Z1, Z7
+	VMULPD       Z4, Z6, Z8
+	VFMADD231PD  Z5, Z6, Z7
+	VFNMADD213PD Z8, Z5, Z1
+	VMOVUPD      Z7, 64(BX)
+	VMOVUPD      128(R8), Z6
+	VMULPD       Z4, Z2, Z7
+	VMULPD       Z4, Z6, Z8
+	VFMADD231PD  Z5, Z6, Z7
+	VFNMADD213PD Z8, Z5, Z2
+	VMOVUPD      Z7, 128(BX)
+	VMOVUPD      192(R8), Z6
+	VMULPD       Z4, Z3, Z7
+	VMULPD       Z4, Z6, Z4
+	VFMADD231PD  Z5, Z6, Z7
+	VFNMADD213PD Z4, Z5, Z3
+	VMOVUPD      Z7, 192(BX)
+	MOVQ         R8, BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          rotation4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	ADDQ         $0x20, DX
+	SUBQ         $0x20, CX
+	JMP          strip4
+
+done4:
+strip2:
+	CMPQ    CX, $0x10
+	JLT     done2
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rotations+16(FP), SI
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	MOVQ    count+24(FP), DI
+
+rotation2:
+	VBROADCASTSD (SI), Z2
+	VBROADCASTSD 8(SI), Z3
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPD      (R8), Z4
+	VMULPD       Z2, Z0, Z5
+	VMULPD       Z2, Z4, Z6
+	VFMADD231PD  Z3, Z4, Z5
+	VFNMADD213PD Z6, Z3, Z0
+	VMOVUPD      Z5, (BX)
+	VMOVUPD      64(R8), Z4
+	VMULPD       Z2, Z1, Z5
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z3, Z4, Z5
+	VFNMADD213PD Z2, Z3, Z1
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         R8, BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          rotation2
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	ADDQ         $0x10, DX
+	SUBQ         $0x10, CX
+	JMP          strip2
+
+done2:
+strip1:
+	CMPQ    CX, $0x08
+	JLT     done1
+	MOVQ    rows+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	MOVQ    rotations+16(FP), SI
+	VMOVUPD (BX), Z0
+	MOVQ    count+24(FP), DI
+
+rotation1:
+	VBROADCASTSD (SI), Z1
+	VBROADCASTSD 8(SI), Z2
+	LEAQ         (BX)(AX*8), R8
+	VMOVUPD      (R8), Z3
+	VMULPD       Z1, Z0, Z4
+	VMULPD       Z1, Z3, Z1
+	VFMADD231PD  Z2, Z3, Z4
+	VFNMADD213PD Z1, Z2, Z0
+	VMOVUPD      Z4, (BX)
+	MOVQ         R8, BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          rotation1
+	VMOVUPD      Z0, (BX)
+	ADDQ         $0x08, DX
+	SUBQ         $0x08, CX
+	JMP          strip1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func leastInColumnsAVX512(values *float32, rows int, least *float32)
+// Requires: AVX, AVX512F
+TEXT ·leastInColumnsAVX512(SB), NOSPLIT, $0-24
+	MOVQ         least+16(FP), AX
+	MOVL         $0x7f7fffff, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0x00000001, CX
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X4
+	VPBROADCASTD X4, Z4
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z6
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X7
+	VPBROADCASTD X7, Z7
+	VMOVUPS      Z0, Z8
+	VMOVUPS      Z0, Z9
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X10
+	VPBROADCASTD X10, Z10
+	VMOVUPS      Z0, Z11
+	VMOVUPS      Z0, Z0
+	MOVL         $0x00000000, CX
+	VMOVD        CX, X12
+	VPBROADCASTD X12, Z12
+	MOVQ         values+0(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X13
+	VPBROADCASTD X13, Z13
+	MOVQ         rows+8(FP), DX
+
+strip0:
+	VMOVUPD   (CX), Z14
+	VMOVUPD   64(CX), Z15
+	VMOVUPD   128(CX), Z16
+	VMOVUPD   192(CX), Z17
+	VCMPPS    $0x01, Z2, Z14, K1
+	VPBLENDMD Z13, Z4, K1, Z4
+	VMAXPS    Z2, Z14, Z18
+	VMINPS    Z3, Z18, Z3
+	VMINPS    Z2, Z14, Z2
+	VCMPPS    $0x01, Z5, Z15, K1
+	VPBLENDMD Z13, Z7, K1, Z7
+	VMAXPS    Z5, Z15, Z14
+	VMINPS    Z6, Z14, Z6
+	VMINPS    Z5, Z15, Z5
+	VCMPPS    $0x01, Z8, Z16, K1
+	VPBLENDMD Z13, Z10, K1, Z10
+	VMAXPS    Z8, Z16, Z14
+	VMINPS    Z9, Z14, Z9
+	VMINPS    Z8, Z16, Z8
+	VCMPPS    $0x01, Z11, Z17, K1
+	VPBLENDMD Z13, Z12, K1, Z12
+	VMAXPS    Z11, Z17, Z14
+	VMINPS    Z0, Z14, Z0
+	VMINPS    Z11, Z17, Z11
+	VPADDD    Z1, Z13, Z13
+	ADDQ      $0x00000100, CX
+	DECQ      DX
+	JNZ       strip0
+	VMOVUPD   Z2, (AX)
+	VMOVUPD   Z5, 64(AX)
+	VMOVUPD   Z8, 128(AX)
+	VMOVUPD   Z11, 192(AX)
+	VMOVUPD   Z3, 256(AX)
+	VMOVUPD   Z6, 320(AX)
+	VMOVUPD   Z9, 384(AX)
+	VMOVUPD   Z0, 448(AX)
+	VMOVUPD   Z4, 512(AX)
+	VMOVUPD   Z7, 576(AX)
+	VMOVUPD   Z10, 640(AX)
+	VMOVUPD   Z12, 704(AX)
+	VZEROUPPER
+	RET
+
+// func addScaledAVX2(sums *float64, x *float32, fours int, factor float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-32
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVSD        factor+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         fours+16(FP), DX
+
+four:
+	VCVTPS2PD   (CX), Y1
+	VFMADD213PD (AX), Y0, Y1
+	VMOVUPD     Y1, (AX)
+	ADDQ        $0x10, CX
+	ADDQ        $0x20, AX
+	DECQ        DX
+	JNZ         four
 	VZEROUPPER
 	RET
 
@@ -592,159 +1652,6 @@ four:
 	ADDQ         $0x20, AX
 	DECQ         DX
 	JNZ          four
-	VZEROUPPER
-	RET
-
-// func leastInColumnsAVX2(values *float32, rows int, least *float32)
-// Requires: AVX, AVX2
-TEXT ·leastInColumnsAVX2(SB), NOSPLIT, $0-24
-	MOVQ         least+16(FP), AX
-	MOVL         $0x7f7fffff, CX
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Y0
-	MOVL         $0x00000001, CX
-	VMOVD        CX, X1
-	VPBROADCASTD X1, Y1
-	VMOVUPS      Y0, Y2
-	VMOVUPS      Y0, Y3
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y0, Y6
-	VXORPS       Y7, Y7, Y7
-	MOVQ         values+0(FP), CX
-	VXORPS       Y8, Y8, Y8
-	MOVQ         rows+8(FP), DX
-
-strip0:
-	VMOVUPS (CX), Y9
-	VCMPPS  $0x01, Y2, Y9, Y10
-	VANDPS  Y8, Y10, Y10
-	VPMAXSD Y10, Y4, Y4
-	VMAXPS  Y2, Y9, Y10
-	VMINPS  Y3, Y10, Y3
-	VMINPS  Y2, Y9, Y2
-	VMOVUPS 32(CX), Y9
-	VCMPPS  $0x01, Y5, Y9, Y10
-	VANDPS  Y8, Y10, Y10
-	VPMAXSD Y10, Y7, Y7
-	VMAXPS  Y5, Y9, Y10
-	VMINPS  Y6, Y10, Y6
-	VMINPS  Y5, Y9, Y5
-	VPADDD  Y1, Y8, Y8
-	ADDQ    $0x00000100, CX
-	DECQ    DX
-	JNZ     strip0
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y5, 32(AX)
-	VMOVUPS Y3, 256(AX)
-	VMOVUPS Y6, 288(AX)
-	VMOVUPS Y4, 512(AX)
-	VMOVUPS Y7, 544(AX)
-	VMOVUPS Y0, Y2
-	VMOVUPS Y0, Y3
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y0, Y5
-	VMOVUPS Y0, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVQ    values+0(FP), CX
-	VXORPS  Y8, Y8, Y8
-	MOVQ    rows+8(FP), DX
-
-strip64:
-	VMOVUPS 64(CX), Y9
-	VCMPPS  $0x01, Y2, Y9, Y10
-	VANDPS  Y8, Y10, Y10
-	VPMAXSD Y10, Y4, Y4
-	VMAXPS  Y2, Y9, Y10
-	VMINPS  Y3, Y10, Y3
-	VMINPS  Y2, Y9, Y2
-	VMOVUPS 96(CX), Y9
-	VCMPPS  $0x01, Y5, Y9, Y10
-	VANDPS  Y8, Y10, Y10
-	VPMAXSD Y10, Y7, Y7
-	VMAXPS  Y5, Y9, Y10
-	VMINPS  Y6, Y10, Y6
-	VMINPS  Y5, Y9, Y5
-	VPADDD  Y1, Y8, Y8
-	ADDQ    $0x00000100, CX
-	DECQ    DX
-	JNZ     strip64
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y5, 96(AX)
-	VMOVUPS Y3, 320(AX)
-	VMOVUPS Y6, 352(AX)
-	VMOVUPS Y4, 576(AX)
-	VMOVUPS Y7, 608(AX)
-	VMOVUPS Y0, Y2
-	VMOVUPS Y0, Y3
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y0, Y5
-	VMOVUPS Y0, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVQ    values+0(FP), CX
-	VXORPS  Y8, Y8, Y8
-	MOVQ    rows+8(FP), DX
-
-strip128:
-	VMOVUPS 128(CX), Y9
-	VCMPPS  $0x01, Y2, Y9, Y10
-	VANDPS  Y8, Y10, Y10
-	VPMAXSD Y10, Y4, Y4
-	VMAXPS  Y2, Y9, Y10
-	VMINPS  Y3, Y10, Y3
-	VMINPS  Y2, Y9, Y2
-	VMOVUPS 160(CX), Y9
-	VCMPPS  $0x01, Y5, Y9, Y10
-	VANDPS  Y8, Y10, Y10
-	VPMAXSD Y10, Y7, Y7
-	VMAXPS  Y5, Y9, Y10
-	VMINPS  Y6, Y10, Y6
-	VMINPS  Y5, Y9, Y5
-	VPADDD  Y1, Y8, Y8
-	ADDQ    $0x00000100, CX
-	DECQ    DX
-	JNZ     strip128
-	VMOVUPS Y2, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y3, 384(AX)
-	VMOVUPS Y6, 416(AX)
-	VMOVUPS Y4, 640(AX)
-	VMOVUPS Y7, 672(AX)
-	VMOVUPS Y0, Y2
-	VMOVUPS Y0, Y3
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y0, Y5
-	VMOVUPS Y0, Y0
-	VXORPS  Y6, Y6, Y6
-	MOVQ    values+0(FP), CX
-	VXORPS  Y7, Y7, Y7
-	MOVQ    rows+8(FP), DX
-
-strip192:
-	VMOVUPS 192(CX), Y8
-	VCMPPS  $0x01, Y2, Y8, Y9
-	VANDPS  Y7, Y9, Y9
-	VPMAXSD Y9, Y4, Y4
-	VMAXPS  Y2, Y8, Y9
-	VMINPS  Y3, Y9, Y3
-	VMINPS  Y2, Y8, Y2
-	VMOVUPS 224(CX), Y8
-	VCMPPS  $0x01, Y5, Y8, Y9
-	VANDPS  Y7, Y9, Y9
-	VPMAXSD Y9, Y6, Y6
-	VMAXPS  Y5, Y8, Y9
-	VMINPS  Y0, Y9, Y0
-	VMINPS  Y5, Y8, Y5
-	VPADDD  Y1, Y7, Y7
-	ADDQ    $0x00000100, CX
-	DECQ    DX
-	JNZ     strip192
-	VMOVUPS Y2, 192(AX)
-	VMOVUPS Y5, 224(AX)
-	VMOVUPS Y3, 448(AX)
-	VMOVUPS Y0, 480(AX)
-	VMOVUPS Y4, 704(AX)
-	VMOVUPS Y6, 736(AX)
 	VZEROUPPER
 	RET
 

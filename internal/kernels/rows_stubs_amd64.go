@@ -14,6 +14,24 @@ func subtractOuterAVX2(rows *float64, pitch int, width int, count int, a *float6
 func rotateRowsAVX2(rows *float64, pitch int, rotations *float64, count int)
 
 //go:noescape
+func leastInColumnsAVX2(values *float32, rows int, least *float32)
+
+//go:noescape
+func combineRowsAVX512(out *float64, rows *float64, pitch int, width int, count int, weights *float64)
+
+//go:noescape
+func subtractOuterAVX512(rows *float64, pitch int, width int, count int, a *float64, x *float64, b *float64, y *float64)
+
+//go:noescape
+func rotateRowsAVX512(rows *float64, pitch int, rotations *float64, count int)
+
+//go:noescape
+func leastInColumnsAVX512(values *float32, rows int, least *float32)
+
+//go:noescape
+func addScaledAVX2(sums *float64, x *float32, fours int, factor float64)
+
+//go:noescape
 func twoLeastAVX2(values *float32, vectors int, greatest float32) (best int, first float32, second float32)
 
 //go:noescape
@@ -39,9 +57,6 @@ func roundedRootsAVX2(out *float32, squared *float64, fours int)
 
 //go:noescape
 func decayAVX2(out *float64, gaps *float64, fours int, rate float64)
-
-//go:noescape
-func leastInColumnsAVX2(values *float32, rows int, least *float32)
 
 //go:noescape
 func leastExcessAVX2(tile *float32, reaches *float32) (excess float32)

@@ -20,6 +20,8 @@ func TestRowKernelsMatchThePortableOnesInTheirBuffers(t *testing.T) {
 		set.CombineRows(out, rows, pitch, row(count))
 		set.SubtractOuter(rows, pitch, row(count), row(width), row(count), row(width))
 		set.RotateRows(lower, width, fencedFill(f, count, func() Rotation { return Rotation{rng.Float64(), -rng.Float64()} }))
+		sums := row(size)
+		set.AddScaled(sums, 0.7, fencedFill(f, size, rng.Float32))
 
 		tied := fencedFill(f, size, func() float32 { return float32(rng.IntN(size)) })
 		best, first, second := set.TwoLeast(tied)
@@ -27,7 +29,7 @@ func TestRowKernelsMatchThePortableOnesInTheirBuffers(t *testing.T) {
 		sum, done := set.SumLeast(values, fencedFill(f, size, rng.Float32), 1/float32(size))
 		scattered := fenced(f, make([]float32, 3*size-2))
 		norm := set.Scatter(scattered, 3, fencedFill(f, size, rng.Float32), fencedFill(f, size, rng.Float32), 0.3)
-		return slices.Concat(values, scattered, []float32{float32(best), first, second, float32(done)}), slices.Concat(rows, out, lower, []float64{sum, norm})
+		return slices.Concat(values, scattered, []float32{float32(best), first, second, float32(done)}), slices.Concat(rows, out, lower, sums, []float64{sum, norm})
 	}
 	checkFenced(t, lengths, func(f fence, set *Set, _ *rand.Rand, size int) any {
 		exact, rounded := run(f, set, size)

@@ -1,12 +1,10 @@
 // Command rows generates the loops along rows. Their contracts are in internal/kernels/rows.go.
-// They wait on loads and stores, so AVX2 serves AVX-512 too.
+// Most wait on loads and stores, so there AVX2 serves AVX-512 too.
 package main
 
 //go:generate go run . -pkg kernels -out ../../../internal/kernels/rows_amd64.s -stubs ../../../internal/kernels/rows_stubs_amd64.go
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -14,11 +12,27 @@ import (
 
 const vectorBytes = 32
 
+// isa is a vector instruction set.
+type isa struct {
+	name   string
+	bytes  int
+	vector func() reg.VecVirtual
+}
+
+var (
+	avx2, avx512 = isa{"AVX2", vectorBytes, build.YMM}, isa{"AVX512", 2 * vectorBytes, build.ZMM}
+	begin, apply = avx2.begin, avx2.apply
+)
+
 func main() {
 	build.ConstraintExpr("!noasm")
-	combineRows()
-	subtractOuter()
-	rotateRows()
+	for _, s := range []isa{avx2, avx512} {
+		s.combineRows()
+		s.subtractOuter()
+		s.rotateRows()
+		s.leastInColumns()
+	}
+	addScaled()
 	twoLeast()
 	sumLeast()
 	scatter()
@@ -28,13 +42,12 @@ func main() {
 	gather()
 	roots()
 	decay()
-	leastInColumns()
 	leastExcess()
 	build.Generate()
 }
 
-func begin(name, signature string) {
-	build.TEXT(name+"AVX2", build.NOSPLIT, signature)
+func (s isa) begin(name, signature string) {
+	build.TEXT(name+s.name, build.NOSPLIT, signature)
 	build.Pragma("noescape")
 }
 
@@ -50,8 +63,8 @@ func pointer(name string) operand.Mem { return operand.Mem{Base: param(name)} }
 func advance(p operand.Mem, bytes int) { build.ADDQ(operand.U8(bytes), p.Base) }
 
 // apply returns a new vector that an instruction makes from the operands.
-func apply(instruction func(...operand.Op), operands ...operand.Op) reg.VecVirtual {
-	v := build.YMM()
+func (s isa) apply(instruction func(...operand.Op), operands ...operand.Op) reg.VecVirtual {
+	v := s.vector()
 	instruction(append(operands, v)...)
 	return v
 }
@@ -68,91 +81,6 @@ func repeat(label string, count reg.Register, body func()) {
 	body()
 	build.DECQ(count)
 	build.JNZ(operand.LabelRef(label))
-}
-
-// along runs body on each vector of a row of float64, whose index it is given.
-func along(width reg.Register, body func(at func(operand.Mem) operand.Mem)) {
-	column := build.GP64()
-	build.XORQ(column, column)
-	build.Label("vector")
-	body(func(row operand.Mem) operand.Mem { return row.Idx(column, 8) })
-	build.ADDQ(operand.U8(vectorBytes/8), column)
-	build.CMPQ(column, width)
-	build.JLT(operand.LabelRef("vector"))
-}
-
-func combineRows() {
-	begin("combineRows", "func(out, rows *float64, pitch, width, count int, weights *float64)")
-	out, row, pitch, width, weights := pointer("out"), pointer("rows"), param("pitch"), param("width"), pointer("weights")
-	repeat("row", param("count"), func() {
-		weight := apply(build.VBROADCASTSD, weights)
-		along(width, func(at func(operand.Mem) operand.Mem) {
-			sum := apply(build.VMOVUPD, at(out))
-			build.VFMADD231PD(at(row), weight, sum)
-			build.VMOVUPD(sum, at(out))
-		})
-		build.LEAQ(row.Idx(pitch, 8), row.Base)
-		advance(weights, 8)
-	})
-	finish()
-}
-
-func subtractOuter() {
-	begin("subtractOuter", "func(rows *float64, pitch, width, count int, a, x, b, y *float64)")
-	row, pitch, width := pointer("rows"), param("pitch"), param("width")
-	a, x, b, y := pointer("a"), pointer("x"), pointer("b"), pointer("y")
-	repeat("row", param("count"), func() {
-		ofX, ofY := apply(build.VBROADCASTSD, a), apply(build.VBROADCASTSD, b)
-		along(width, func(at func(operand.Mem) operand.Mem) {
-			value := apply(build.VMOVUPD, at(row))
-			build.VFNMADD231PD(at(x), ofX, value)
-			build.VFNMADD231PD(at(y), ofY, value)
-			build.VMOVUPD(value, at(row))
-		})
-		build.LEAQ(row.Idx(pitch, 8), row.Base)
-		advance(a, 8)
-		advance(b, 8)
-	})
-	finish()
-}
-
-// rotateRows keeps the row that two rotations share in registers, for a strip of columns at a time.
-func rotateRows() {
-	begin("rotateRows", "func(rows *float64, pitch int, rotations *float64, count int)")
-	strip, pitch, left := param("rows"), param("pitch"), param("pitch")
-	for _, vectors := range []int{8, 1} {
-		start, end := fmt.Sprint("strip", vectors), fmt.Sprint("done", vectors)
-		build.Label(start)
-		build.CMPQ(left, operand.U8(vectors*vectorBytes/8))
-		build.JLT(operand.LabelRef(end))
-		row, rotation, upper := operand.Mem{Base: build.GP64()}, pointer("rotations"), make([]reg.VecVirtual, vectors)
-		build.MOVQ(strip, row.Base)
-		for v := range upper {
-			upper[v] = apply(build.VMOVUPD, row.Offset(v*vectorBytes))
-		}
-		repeat(fmt.Sprint("rotation", vectors), param("count"), func() {
-			cos, sin := apply(build.VBROADCASTSD, rotation), apply(build.VBROADCASTSD, rotation.Offset(8))
-			next := operand.Mem{Base: build.GP64()}
-			build.LEAQ(row.Idx(pitch, 8), next.Base)
-			for v, x := range upper {
-				y := apply(build.VMOVUPD, next.Offset(v*vectorBytes))
-				newX, newY := apply(build.VMULPD, cos, x), apply(build.VMULPD, cos, y)
-				build.VFMADD231PD(sin, y, newX)
-				build.VFNMADD213PD(newY, sin, x)
-				build.VMOVUPD(newX, row.Offset(v*vectorBytes))
-			}
-			build.MOVQ(next.Base, row.Base)
-			advance(rotation, 16)
-		})
-		for v, x := range upper {
-			build.VMOVUPD(x, row.Offset(v*vectorBytes))
-		}
-		build.ADDQ(operand.U32(vectors*vectorBytes), strip)
-		build.SUBQ(operand.U8(vectors*vectorBytes/8), left)
-		build.JMP(operand.LabelRef(start))
-		build.Label(end)
-	}
-	finish()
 }
 
 // twoLeast keeps the two least values of each lane, folds the lanes, and then looks for the least again.
@@ -229,6 +157,20 @@ func sumLeast() {
 	build.Label("stop")
 	storeSum(apply(build.VADDPD, low, high), "sum")
 	build.Store(done, build.Return("done"))
+	finish()
+}
+
+func addScaled() {
+	begin("addScaled", "func(sums *float64, x *float32, fours int, factor float64)")
+	sums, x := pointer("sums"), pointer("x")
+	factor := apply(build.VBROADCASTSD, build.Load(build.Param("factor"), build.XMM()))
+	repeat("four", param("fours"), func() {
+		sum := apply(build.VCVTPS2PD, x)
+		build.VFMADD213PD(sums, factor, sum)
+		build.VMOVUPD(sum, sums)
+		advance(x, vectorBytes/2)
+		advance(sums, vectorBytes)
+	})
 	finish()
 }
 

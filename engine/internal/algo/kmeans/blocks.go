@@ -98,16 +98,11 @@ func (c cloud) tourOf(centres []float32) (tour []int) {
 }
 
 func (b *blocks) reassign(ctx context.Context, steps []float32, threads int) error {
-	centres := b.cloud
-	centres.points = b.centres
-	for t, tile := range b.tiles {
-		group := b.tour[t*kernels.TileRows : min(len(b.tour), (t+1)*kernels.TileRows)]
-		b.tileSteps[t] = 0
-		for _, centre := range group {
-			b.tileSteps[t] = max(b.tileSteps[t], steps[centre])
-		}
-		if b.tileSteps[t] > 0 || !b.packed {
-			centres.load(tile, group)
+	clear(b.tileSteps)
+	for at, centre := range b.tour {
+		t := at / kernels.TileRows
+		if b.tileSteps[t] = max(b.tileSteps[t], steps[centre]); steps[centre] > 0 || !b.packed {
+			b.loadRow(b.tiles[t], at%kernels.TileRows, b.centres[centre*b.dims:][:b.dims])
 		}
 	}
 	b.scratch = hugepage.Resize(b.scratch, parallel.Workers(threads))

@@ -140,8 +140,12 @@ func (c cloud) pack(vectors []float32) (panels kernels.Panels[float32], norms []
 // load makes up to a tile of points the rows of a tile of squared distances.
 func (c cloud) load(rows *kernels.Rows[float32], group []int) {
 	for r, i := range group {
-		rows.Terms[0][r] = float32(c.set.Scatter(rows.Words[r:], kernels.TileRows, c.row(i), c.origin, -2*c.scale) / 4)
+		c.loadRow(rows, r, c.row(i))
 	}
+}
+
+func (c cloud) loadRow(rows *kernels.Rows[float32], r int, point []float32) {
+	rows.Terms[0][r] = float32(c.set.Scatter(rows.Words[r:], kernels.TileRows, point, c.origin, -2*c.scale) / 4)
 }
 
 // sample draws size rows without replacement, or returns all if there are no more.

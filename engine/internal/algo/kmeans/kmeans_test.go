@@ -145,7 +145,7 @@ func TestManyClustersEndNearTheInertiaOfAllRounds(t *testing.T) {
 		all.setFrame()
 		inertia := func(clusters []int32) (float64, []float32) {
 			centres := make([]float32, manyClusters*dims)
-			m := means{all, slices.Repeat([]int32{-1}, all.len()), make([]float64, len(centres)), make([]int, manyClusters)}
+			m := all.newMeans(manyClusters)
 			m.follow(clusters)
 			m.move(centres, make([]float32, manyClusters))
 			return all.inertia(centres, clusters), centres

@@ -32,7 +32,7 @@ func (c cloud) lloyd(ctx context.Context, centres []float32, known []int32, thre
 	n, k := c.len(), len(centres)/c.dims
 	first := c.newAssignment(centres, known)
 	clusters, steps, points := first.clusters, make([]float32, k), assigner(first)
-	m := means{c, slices.Repeat([]int32{-1}, n), make([]float64, len(centres)), make([]int, k)}
+	m := c.newMeans(k)
 	enough := -1.0
 	for round := range maxRounds {
 		if round > 0 && points == assigner(first) && first.isOutrun(steps) {
@@ -167,6 +167,11 @@ type means struct {
 	counted []int32 // the cluster whose sum holds each point, or -1
 	sums    []float64
 	sizes   []int
+	changed []bool // since the centres last moved
+}
+
+func (c cloud) newMeans(k int) means {
+	return means{c, slices.Repeat([]int32{-1}, c.len()), make([]float64, k*c.dims), make([]int, k), make([]bool, k)}
 }
 
 // follow brings the sums up to date, and returns how many points changed cluster.
@@ -185,28 +190,26 @@ func (m means) follow(clusters []int32) (changed int) {
 }
 
 func (m means) add(i, cluster, sign int) {
-	m.sizes[cluster] += sign
-	sum := m.sums[cluster*m.dims:][:m.dims]
-	factor := float64(sign)
-	for d, x := range m.row(i)[:len(sum)] {
-		sum[d] += factor * float64(x)
-	}
+	m.sizes[cluster], m.changed[cluster] = m.sizes[cluster]+sign, true
+	m.set.AddScaled(m.sums[cluster*m.dims:], float64(sign), m.row(i))
 }
 
 // move sets each centre that has points to their mean, and steps to how far that is. It returns the fall in the scaled inertia.
 func (m means) move(centres, steps []float32) (gain float64) {
 	old := make([]float32, m.dims)
 	for j, size := range m.sizes {
+		if steps[j] = 0; size == 0 || !m.changed[j] {
+			continue
+		}
 		centre := centres[j*m.dims:][:m.dims]
 		copy(old, centre)
-		if size > 0 {
-			for d := range centre {
-				centre[d] = float32(m.sums[j*m.dims+d] / float64(size))
-			}
+		for d, sum := range m.sums[j*m.dims:][:len(centre)] {
+			centre[d] = float32(sum / float64(size))
 		}
 		step := m.squared(old, centre)
 		gain += float64(size) * step
 		steps[j] = float32(math.Sqrt(step))
 	}
+	clear(m.changed)
 	return gain
 }

@@ -78,7 +78,7 @@ func TestBlocksFindTheNearestCentreInEveryRound(t *testing.T) {
 		for i := range clusters {
 			clusters[i] = c.nearestCentre(i, centres)
 		}
-		b, m := c.newBlocks(centres, clusters), means{c, slices.Repeat([]int32{-1}, c.len()), make([]float64, len(centres)), make([]int, k)}
+		b, m := c.newBlocks(centres, clusters), c.newMeans(k)
 		for round := 0; m.follow(clusters) > 0 && round < 20; round++ {
 			// A centre that jumps to a far point tests the bounds as no mean does.
 			if m.move(centres, steps); round == 2 {
