@@ -166,23 +166,24 @@ func (r *runner) measureOnGraph(ctx context.Context, own share) error {
 		return err
 	}
 	release := r.budget.Keep(graph.bytes())
-	run.ReleaseMemory(ctx, r.cells)
 	pass, err := new(*r).newPass(ctx, own.rows)
 	if err == nil {
 		err = pass.overGraph(ctx, graph)
 	}
 	if err == nil {
+		// Freed pages soon go back to the system, and are slow to get again. So each release comes just before a step that takes much.
+		run.ReleaseMemory(ctx, r.cells)
 		err = graph.narrow(ctx, stagesK, r.settings.Threads)
 	}
 	defer r.budget.Keep(graph.bytes())()
 	if release(); err != nil {
 		return err
 	}
-	run.ReleaseMemory(ctx, r.cells)
-	if r.largestK(func(s *stage) bool { return s.reads&subjectsOwn != 0 }) == 0 {
+	if pass.data.Before = nil; r.largestK(func(s *stage) bool { return s.reads&subjectsOwn != 0 }) == 0 {
 		r.data.Embedding, r.data.Before = nil, nil
 	}
-	pieces := slices.Insert(r.stagePieces(own, graph), 0, func(ctx context.Context) error {
+	run.ReleaseMemory(ctx, r.cells)
+	pieces := append(r.stagePieces(own, graph), func(ctx context.Context) error {
 		defer run.ReleaseMemory(ctx, r.cells)
 		defer func() { pass.data = metric.Data{} }()
 		return pass.withinLabels(ctx)

@@ -2,7 +2,10 @@
 // Each statistic costs time in proportion to the neighbourhood, however many groups there are.
 package mixing
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Tally counts the groups among a cell's neighbours. It is one worker's scratch space.
 type Tally struct {
@@ -60,6 +63,10 @@ type Simpson []float64
 
 // Inverse returns 1 / sum p², p being each group's share of the neighbours' weight.
 func (s Simpson) Inverse(groups []int32, weights []float32) float64 {
+	// Most neighbourhoods hold one label, and the sums below would each wait for the last.
+	if len(groups) > 0 && !slices.ContainsFunc(groups, func(group int32) bool { return group != groups[0] }) {
+		return 1
+	}
 	for i, group := range groups {
 		s[group] += float64(weights[i])
 	}
