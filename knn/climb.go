@@ -125,11 +125,9 @@ func (side *ladderSide) reset(m meeting, members, against []int32, scale float64
 	}
 }
 
-func roundUp(n, step int) int { return (n + step - 1) / step * step }
-
 // loadColumns pads the columns to whole runs. The padding gets NoLevel from its terms, whatever its words hold.
 func (p *ladderPass) loadColumns(set *kernels.Set, shorts *kernels.Shorts, columns []int32) kernels.Panels[int32] {
-	padded := roundUp(len(columns), kernels.LadderRun)
+	padded := kernels.RoundUp(len(columns), kernels.LadderRun)
 	p.columnTerms, p.units = hugepage.Resize(p.columnTerms, padded), hugepage.Resize(p.units, padded)
 	for j, column := range columns {
 		p.columnTerms[j], p.units[j] = float32(p.columns.terms[j]), shorts.Units[column]
@@ -190,7 +188,7 @@ func (w *countWorker) climbRows(climbers []kernels.Climber, panels kernels.Panel
 // climbColumns counts some columns of the patch, against its rows.
 func (w *countWorker) climbColumns(columns []kernels.Climber, first int, rows []kernels.Climber, width int) {
 	p := &w.ladderPass
-	padded, patch := roundUp(len(rows), kernels.LadderRun), p.face(rows, first)
+	padded, patch := kernels.RoundUp(len(rows), kernels.LadderRun), p.face(rows, first)
 	for i := len(rows) * width; i < padded*width; i++ {
 		p.levels[i] = kernels.NoLevel
 	}
@@ -212,7 +210,7 @@ func (side *ladderSide) count(set *kernels.Set, climbers []kernels.Climber, leve
 
 func (w *countWorker) settleDoubts(side *ladderSide) {
 	for at, doubts := range side.doubts {
-		w.doubted, side.doubts[at] = kernels.AppendDoubts(w.doubted[:0], doubts, side.against), doubts[:0]
+		w.doubted, side.doubts[at] = w.set.AppendPairs(w.doubted[:0], doubts, nil, side.against), doubts[:0]
 		for pairs := range slices.Chunk(w.doubted, rerankBatch) {
 			w.settle(side.own, side.other, at, pairs)
 		}

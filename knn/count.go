@@ -28,19 +28,26 @@ const (
 // countWorker holds one thread's buffers.
 type countWorker struct {
 	*worker
-	climbers [2]climbers
+	choices [2]choice
 	ladderPass
+	settler
 }
 
-// climbers lists the rows of a block, with those that use their ladders first.
-type climbers struct {
+func (c *counter) newCountWorker() *countWorker {
+	w := &countWorker{worker: c.newWorker()}
+	w.take = w.countFiltered
+	return w
+}
+
+// choice lists the rows of a block, with those that use their ladders first.
+type choice struct {
 	rows     []int32
 	count    int
 	filtered int // how many rows use the filter
 }
 
 // takeFiltered lets the rows that would use the filter climb instead.
-func (c *climbers) takeFiltered(t *tally) {
+func (c *choice) takeFiltered(t *tally) {
 	if c.filtered == 0 {
 		return
 	}
@@ -64,7 +71,7 @@ func (c *climbers) takeFiltered(t *tally) {
 // countBetween adds the rows of each block to the tally of the other.
 func (w *countWorker) countBetween(ctx context.Context, first, second *block) error {
 	m := w.meet(first, second, 0, w.all(first), w.all(second), &w.visiting)
-	a, b := &w.climbers[0], &w.climbers[1]
+	a, b := &w.choices[0], &w.choices[1]
 	w.choose(a, m)
 	w.choose(b, m.reversed())
 	// Where most rows climb, the rest add few pairs to the tiles, and a filter would take those of both kinds again.
@@ -93,7 +100,7 @@ func (w *countWorker) countWithin(ctx context.Context, b *block) error {
 	if b.tally == nil || b.tally.piled {
 		return nil
 	}
-	m, c := w.meet(b, b, 0, w.all(b), w.all(b), &w.visiting), &w.climbers[0]
+	m, c := w.meet(b, b, 0, w.all(b), w.all(b), &w.visiting), &w.choices[0]
 	w.choose(c, m)
 	var filtered []int32
 	for i, row := range b.rows {
@@ -115,7 +122,7 @@ func (w *countWorker) countWithin(ctx context.Context, b *block) error {
 
 // choose settles how each row of block a counts those of block b. It counts them for the rows that take
 // them all at once, and leaves open the bounds of those that use the filter.
-func (w *countWorker) choose(c *climbers, m meeting) {
+func (w *countWorker) choose(c *choice, m meeting) {
 	t, rows := m.a.tally, len(m.a.rows)
 	c.rows, c.count, c.filtered = slices.Grow(c.rows[:0], rows)[:rows], 0, 0
 	if t == nil || m.b.tally != nil && m.b.tally.piled {

@@ -147,7 +147,7 @@ func (c *centres) assign(ctx context.Context, rows []int32, count int) ([][]int3
 			}
 			c.set.Distances(tile, c.panels, c.norms, out)
 			for i := range group {
-				best, _, _ := c.set.TwoLeast(out[i*len(c.norms):][:roundUp(count, 8)])
+				best, _, _ := c.set.TwoLeast(out[i*len(c.norms):][:kernels.RoundUp(count, 8)])
 				nearest[start+i] = uint8(min(best, count-1))
 			}
 		}

@@ -135,7 +135,7 @@ func (c *counter) count(ctx context.Context, queries []int32, progress func(done
 	}
 	workers := make([]*countWorker, parallel.Workers(c.threads))
 	for i := range workers {
-		workers[i] = &countWorker{worker: c.newWorker()}
+		workers[i] = c.newCountWorker()
 	}
 	err = parallel.For(ctx, c.threads, len(blocks), func(w, i int) error { return workers[w].countWithin(ctx, blocks[i]) })
 	if err != nil {

@@ -22,7 +22,7 @@ type reranker struct {
 	candidates [rerankBatch]kernels.Candidate
 }
 
-// rerank decides on the pairs collected. They are rough if a float32 distance might still rule some out.
+// rerank passes on the pairs collected.
 func (w *worker) rerank(p *pass, rough bool) {
 	if p.a.block == p.b.block { // No row is paired with itself, and a triangular pass takes each pair once.
 		kept := 0
@@ -35,14 +35,7 @@ func (w *worker) rerank(p *pass, rough bool) {
 		w.pairs = w.pairs[:kept]
 	}
 	for pairs := range slices.Chunk(w.pairs, rerankBatch) {
-		switch {
-		case p.a.tally != nil:
-			w.countFiltered(p, pairs)
-		case rough && w.dims >= leastScreenDims:
-			w.decide(w.searcher, p, w.screen(w.set, p, p.a.longest(), p.b.longest(), 1, pairs))
-		default:
-			w.decide(w.searcher, p, pairs)
-		}
+		w.take(p, pairs, rough)
 	}
 	w.pairs = w.pairs[:0]
 }
@@ -68,13 +61,16 @@ func (r *reranker) screen(set *kernels.Set, p *pass, a, b *view, widening float6
 	return pairs[:kept]
 }
 
-// decide gives the pairs their true distance, and the lists those that are within their limits.
-func (r *reranker) decide(s *searcher, p *pass, pairs []kernels.Pair) {
+// decide gives the pairs their true distance, and the lists those that are within their limits. It overwrites the pairs.
+func (w *worker) decide(p *pass, pairs []kernels.Pair, rough bool) {
 	a, b := p.a.block, p.b.block
-	distances := s.measureExactly(a, b, pairs, r.squared[:], r.lower[:])
-	a.lists.add(kernels.Within(r.candidates[:], pairs, kernels.SideX, distances, a.bounds.limits, b.rows))
+	if rough && w.dims >= leastScreenDims {
+		pairs = w.screen(w.set, p, a.longest(), b.longest(), 1, pairs)
+	}
+	distances := w.measureExactly(a, b, pairs, w.squared[:], w.lower[:])
+	a.lists.add(kernels.Within(w.candidates[:], pairs, kernels.SideX, distances, a.bounds.limits, b.rows))
 	if p.bothWays {
-		b.lists.add(kernels.Within(r.candidates[:], pairs, kernels.SideY, distances, b.bounds.limits, a.rows))
+		b.lists.add(kernels.Within(w.candidates[:], pairs, kernels.SideY, distances, b.bounds.limits, a.rows))
 	}
 }
 

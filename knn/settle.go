@@ -13,7 +13,7 @@ type settler struct {
 }
 
 // countFiltered counts some pairs that a filter has let through. It overwrites them.
-func (w *worker) countFiltered(p *pass, pairs []kernels.Pair) {
+func (w *countWorker) countFiltered(p *pass, pairs []kernels.Pair, _ bool) {
 	w.countOpen(p.a.block, p.b.block, pairs)
 	if p.bothWays {
 		for i, pair := range pairs {
@@ -24,7 +24,7 @@ func (w *worker) countFiltered(p *pass, pairs []kernels.Pair) {
 }
 
 // countOpen counts the pairs whose first rows use the filter, on all their ladders.
-func (w *worker) countOpen(own, other *block, pairs []kernels.Pair) {
+func (w *countWorker) countOpen(own, other *block, pairs []kernels.Pair) {
 	kept, limits := 0, own.tally.limits
 	for _, pair := range pairs {
 		w.open[kept] = pair
@@ -37,7 +37,7 @@ func (w *worker) countOpen(own, other *block, pairs []kernels.Pair) {
 
 // settle counts up to rerankBatch pairs on one ladder of their first rows. Those that float32 leaves in doubt get their true distance.
 // From the first ladder, they are also offered to the search.
-func (w *worker) settle(own, other *block, at int, pairs []kernels.Pair) {
+func (w *countWorker) settle(own, other *block, at int, pairs []kernels.Pair) {
 	t, l := own.tally, &own.tally.ladders[at]
 	if w.unsifted--; w.unsifted < 0 {
 		w.set.LowerSquared(own.points, other.points, w.stride, w.stride, pairs, w.lower[:])

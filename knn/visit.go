@@ -26,15 +26,18 @@ type worker struct {
 	hits              []kernels.Hit
 	tileRows          kernels.TileNumbers
 	reranker
-	settler
+	// take is given the pairs that the tiles let through, a batch at a time. They are rough if a float32 distance might still rule some out.
+	take func(p *pass, pairs []kernels.Pair, rough bool)
 }
 
 func (s *searcher) newWorker() *worker {
-	return &worker{
+	w := &worker{
 		searcher: s,
 		floats:   tiles[float32]{filter: s.set.Filter, never: 0x1p120},
 		bytes:    tiles[int32]{filter: s.set.FilterBytes, never: 1 << 30},
 	}
+	w.take = w.decide
+	return w
 }
 
 func (s *searcher) newWorkers() []*worker {

@@ -15,7 +15,7 @@ func Squared(x, y []float32) float64 {
 }
 
 // Stride is the row length that Exact takes: dims, padded with zeros to whole lanes.
-func Stride(dims int) int { return (dims + 7) &^ 7 }
+func Stride(dims int) int { return RoundUp(dims, 8) }
 
 // Pair names a row of one matrix and a row of another.
 type Pair struct{ X, Y int32 }
@@ -88,23 +88,24 @@ func (s *Set) LowerSquared(xs, ys []float32, stride, dims int, pairs []Pair, out
 		}
 	}
 	for p, pair := range pairs[done:] {
-		squared := Squared(xs[int(pair.X)*stride:][:dims], ys[int(pair.Y)*stride:])
-		out[p] = float32(min(squared, math.MaxFloat32))*shrink - lowerFloor
+		out[p] = lowered(xs[int(pair.X)*stride:][:dims], ys[int(pair.Y)*stride:])
 	}
 }
 
 // LowerFrom is to SquaredFrom as LowerSquared is to Exact.
 func (s *Set) LowerFrom(centre, rows []float32, out []float64) {
-	dims, done := len(centre), 0
+	dims := len(centre)
 	if rows = rows[:len(out)*dims]; s.lowerFrom != nil && len(out) >= 4 {
+		last := len(out) - 4
 		s.lowerFrom(&centre[0], &rows[0], dims, len(out)/4, lowerShrink(dims), lowerFloor, &out[0])
-		done = len(out) &^ 3
+		s.lowerFrom(&centre[0], &rows[last*dims], dims, 1, lowerShrink(dims), lowerFloor, &out[last])
+		return
 	}
-	for ; done < len(out); done += len(firstRows) {
-		lower := make([]float32, min(len(firstRows), len(out)-done))
-		s.LowerSquared(rows[done*dims:], centre, dims, dims, firstRows[:len(lower)], lower)
-		for i, squared := range lower {
-			out[done+i] = float64(squared)
-		}
+	for i := range out {
+		out[i] = float64(lowered(rows[i*dims:][:dims], centre))
 	}
+}
+
+func lowered(x, y []float32) float32 {
+	return float32(min(Squared(x, y), math.MaxFloat32))*lowerShrink(len(x)) - lowerFloor
 }

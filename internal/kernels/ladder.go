@@ -2,8 +2,6 @@ package kernels
 
 import (
 	"math"
-	"math/bits"
-	"slices"
 )
 
 // ladderKernels is the part of a Set that counts ranks. A kernel that is nil has only its portable version.
@@ -83,25 +81,6 @@ func climbRun(levels []int16, low, high *[Rungs + 1]int32) (count int32, doubtfu
 		}
 	}
 	return count, doubtful
-}
-
-// AppendDoubts appends a row and columns[j] for each column j that a doubt marks in it. It overwrites the doubts.
-func AppendDoubts(pairs []Pair, doubts []Hit, columns []int32) []Pair {
-	// Each round takes one pair from every doubt, since a loop over one doubt's few bits would be mispredicted.
-	for len(doubts) > 0 {
-		pairs = slices.Grow(pairs, len(doubts))[:len(pairs)+len(doubts)]
-		round, left := pairs[len(pairs)-len(doubts):], 0
-		for i := range doubts {
-			mask, row, column := doubts[i].Mask, doubts[i].Row, doubts[i].Column
-			round[i] = Pair{row, columns[int(column)+bits.TrailingZeros64(mask|1<<63)]}
-			mask &= mask - 1
-			if doubts[left] = (Hit{mask, row, column}); mask != 0 {
-				left++
-			}
-		}
-		doubts = doubts[:left]
-	}
-	return pairs
 }
 
 // What Sift allows for two distances that tie as float32, and for underflow. kernels/gen/ladder has the same two numbers.

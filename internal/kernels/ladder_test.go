@@ -87,17 +87,6 @@ func TestClimbCountsTheRungsBeyondEachLevel(t *testing.T) {
 	})
 }
 
-func TestAppendDoubts(t *testing.T) {
-	columns := make([]int32, 96)
-	for j := range columns {
-		columns[j] = int32(100 + j)
-	}
-	got := AppendDoubts([]Pair{{9, 9}}, []Hit{{1<<63 | 1<<4 | 1, 3, 32}, {2, 5, 0}}, columns)
-	if want := []Pair{{9, 9}, {3, 132}, {5, 101}, {3, 136}, {3, 195}}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
 func TestTranspose(t *testing.T) {
 	checkFenced(t, []int{32, 96}, func(f fence, set *Set, rng *rand.Rand, rows int) any {
 		srcStride, dstStride := TransposedColumns+3, rows+5

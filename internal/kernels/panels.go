@@ -73,7 +73,10 @@ func (p *Panels[T]) Slice(start, end int) Panels[T] {
 func (p *Panels[T]) Len() int { return len(p.Words) / p.Depth }
 
 // Padded rounds a number of columns up to whole panels.
-func (s *Set) Padded(columns int) int { return (columns + s.Width - 1) &^ (s.Width - 1) }
+func (s *Set) Padded(columns int) int { return RoundUp(columns, s.Width) }
+
+// RoundUp returns the least multiple of step, a power of two, that is at least n.
+func RoundUp(n, step int) int { return (n + step - 1) &^ (step - 1) }
 
 // Rows holds the row side of a tile: TileRows vectors laid out step by step, and
 // two terms for each, whose meaning each kernel gives.

@@ -1,37 +1,10 @@
 package kernels
 
 import (
-	"cmp"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
 )
-
-func TestAppendPairsListsEveryMarkedPair(t *testing.T) {
-	checkFenced(t, lengths, func(f fence, set *Set, rng *rand.Rand, size int) any {
-		const panels = 3
-		rows, columns := TileNumbers(fill(len(TileNumbers{}), rng.Int32)), fencedFill(f, panels*set.Width, rng.Int32)
-		hits := fencedFill(f, size, func() Hit {
-			mask := rng.Uint64() & rng.Uint64() & -uint64(rng.IntN(2)) >> (64 - set.Width)
-			return Hit{mask | 1<<rng.IntN(set.Width), rng.Int32N(TileRows), int32(set.Width * rng.IntN(panels))}
-		})
-		want := []Pair{{-1, -1}}
-		for _, hit := range hits {
-			for mask := hit.Mask; mask != 0; mask &= mask - 1 {
-				want = append(want, Pair{rows[hit.Row], columns[int(hit.Column)+bits.TrailingZeros64(mask)]})
-			}
-		}
-		got := set.AppendPairs(fenced(f, slices.Repeat(want[:1], len(want)))[:1], hits, &rows, columns)
-		for _, pairs := range [][]Pair{got, want} {
-			slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y)) })
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s, %d hits: got %v, want %v", set.Name, size, got, want)
-		}
-		return got
-	})
-}
 
 func TestWithinKeepsTheKeysUnderTheirLimits(t *testing.T) {
 	checkFenced(t, lengths, func(f fence, _ *Set, rng *rand.Rand, size int) any {

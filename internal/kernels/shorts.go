@@ -53,7 +53,7 @@ type Shorts struct {
 func (s *Set) PackShorts(points, centre []float32, dims int, radius float64) *Shorts {
 	count, residual := len(points)/len(centre), make([]float32, dims)
 	p := &Shorts{Scale: ScaleTo(radius, 20), Units: make([]float32, count), Errors: make([]float64, count)}
-	p.Reset(s, (count+LadderRun-1)&^(LadderRun-1), ShortDepth(dims))
+	p.Reset(s, RoundUp(count, LadderRun), ShortDepth(dims))
 	for j := range count {
 		point, column := points[j*len(centre):][:len(centre)], p.Column(j)
 		p.Units[j] = s.ScatterShorts(column, p.Width, residual, s.Scatter(residual, 1, point[:dims], centre, p.Scale))

@@ -10658,29 +10658,36 @@ eight:
 // func firstPairsAVX512(pairs *byte, hits *byte, count int, rows *byte, columns *byte) int
 // Requires: AVX, AVX512CD, AVX512DQ, AVX512F, BMI2, CMOV, POPCNT
 TEXT ·firstPairsAVX512(SB), NOSPLIT, $0-48
-	MOVQ       pairs+0(FP), AX
-	MOVQ       hits+8(FP), CX
-	MOVQ       count+16(FP), DX
-	MOVQ       columns+32(FP), BX
-	MOVQ       hits+8(FP), SI
-	VXORPS     Z1, Z1, Z1
-	MOVQ       rows+24(FP), DI
-	VMOVDQU    (DI), Y0
+	MOVQ    pairs+0(FP), AX
+	MOVQ    hits+8(FP), CX
+	MOVQ    count+16(FP), DX
+	MOVQ    columns+32(FP), BX
+	MOVQ    hits+8(FP), SI
+	MOVQ    rows+24(FP), DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	KXORW   K1, K1, K1
+	TESTQ   DI, DI
+	JZ      loaded
+	KXNORW  K1, K1, K1
+	VMOVDQU (DI), Y0
+
+loaded:
 	VPTERNLOGQ $0xff, Z1, Z1, Z1
-	MOVQ       $-1, DI
+	MOVQ       $-1, R8
 
 eight:
 	MOVQ        $0x00000008, R9
 	CMPQ        DX, R9
 	CMOVQLT     DX, R9
-	BZHIQ       R9, DI, R8
-	KMOVB       R8, K1
+	BZHIQ       R9, R8, DI
+	KMOVB       DI, K2
 	ADDQ        R9, R9
-	BZHIQ       R9, DI, R8
-	KMOVW       R8, K2
-	KSHIFTRW    $0x08, K2, K3
-	VMOVDQU64.Z (CX), K2, Z2
-	VMOVDQU64.Z 64(CX), K3, Z3
+	BZHIQ       R9, R8, DI
+	KMOVW       DI, K3
+	KSHIFTRW    $0x08, K3, K4
+	VMOVDQU64.Z (CX), K3, Z2
+	VMOVDQU64.Z 64(CX), K4, Z3
 	VMOVUPS     evens<>+0(SB), Z4
 	VPERMI2Q    Z3, Z2, Z4
 	VMOVUPS     odds<>+0(SB), Z5
@@ -10693,27 +10700,28 @@ eight:
 	VPSRLQ      $0x20, Z5, Z3
 	VPADDQ      Z2, Z3, Z3
 	VXORPS      Y2, Y2, Y2
-	KMOVB       K1, K4
-	VPGATHERQD  (BX)(Z3*4), K4, Y2
-	VPERMD      Z0, Z5, Z3
+	KMOVB       K2, K5
+	VPGATHERQD  (BX)(Z3*4), K5, Y2
+	VMOVDQA64   Z5, Z3
+	VPERMD      Z0, Z5, K1, Z3
 	VPMOVZXDQ   Y2, Z4
 	VPUNPCKLDQ  Z4, Z3, Z2
 	VPUNPCKHDQ  Z4, Z3, Z3
 	VPUNPCKLQDQ Z3, Z2, Z3
-	VMOVDQU64   Z3, K1, (AX)
-	VPTESTMQ    Z6, Z6, K1
-	VPCOMPRESSQ Z6, K1, Z6
-	VPCOMPRESSQ Z5, K1, Z5
+	VMOVDQU64   Z3, K2, (AX)
+	VPTESTMQ    Z6, Z6, K2
+	VPCOMPRESSQ Z6, K2, Z6
+	VPCOMPRESSQ Z5, K2, Z5
 	VMOVUPS     wovenFirst<>+0(SB), Z2
 	VPERMI2Q    Z5, Z6, Z2
-	VMOVDQU64   Z2, K2, (SI)
+	VMOVDQU64   Z2, K3, (SI)
 	VMOVUPS     wovenSecond<>+0(SB), Z2
 	VPERMI2Q    Z5, Z6, Z2
-	VMOVDQU64   Z2, K3, 64(SI)
-	KMOVB       K1, R8
-	POPCNTL     R8, R8
-	SHLQ        $0x04, R8
-	ADDQ        R8, SI
+	VMOVDQU64   Z2, K4, 64(SI)
+	KMOVB       K2, DI
+	POPCNTL     DI, DI
+	SHLQ        $0x04, DI
+	ADDQ        DI, SI
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, DX

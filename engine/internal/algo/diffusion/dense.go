@@ -49,7 +49,7 @@ func eigenBySize(set *kernels.Set, symmetric mat.Symmetric, wanted int) ([]float
 
 // newPadded returns zeros, with the further columns that the kernels need.
 func newPadded(rows, columns int) *mat.Dense {
-	return mat.NewDense(rows, (columns+kernels.RowLanes-1)/kernels.RowLanes*kernels.RowLanes, nil)
+	return mat.NewDense(rows, kernels.RoundUp(columns, kernels.RowLanes), nil)
 }
 
 // tridiagonalize reduces a padded symmetric matrix by Householder's reflections, and returns the diagonal and the

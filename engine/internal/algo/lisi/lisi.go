@@ -37,7 +37,7 @@ func (w *Weigher) Weigh(distances []float32, perplexity float64) []float32 {
 	for nearest < n && distances[nearest] == distances[0] {
 		nearest++
 	}
-	padded := (n + kernels.SoftminLanes - 1) / kernels.SoftminLanes * kernels.SoftminLanes
+	padded := kernels.RoundUp(n, kernels.SoftminLanes)
 	w.gaps, w.weights = hugepage.Resize(w.gaps, padded), hugepage.Resize(w.weights, padded)
 	if perplexity >= float64(n) {
 		nearest = n
