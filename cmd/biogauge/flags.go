@@ -33,7 +33,7 @@ func newJob(cmd *cobra.Command, settings *engine.Settings) *job {
 		flags.Var((*byteSize)(&settings.MaxMemory), "max-memory",
 			"refuse a job that needs more, such as 8GB (default: most of the machine's memory)")
 		flags.BoolVarP(&j.quiet, "quiet", "q", false, "show no progress")
-		flags.BoolVar(&j.timings, "timings", false, "print the seconds of each stage on standard error")
+		flags.BoolVar(&j.timings, "timings", false, "print the seconds of each stage on standard error; time that stages share goes to the one that began first")
 		flags.StringVar(&j.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`")
 	})
 	return j
