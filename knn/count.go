@@ -28,7 +28,7 @@ const (
 // countWorker holds one thread's buffers.
 type countWorker struct {
 	*worker
-	choices [2]choice
+	orders [2]rowOrder
 	ladderPass
 	settler
 }
@@ -39,15 +39,15 @@ func (c *counter) newCountWorker() *countWorker {
 	return w
 }
 
-// choice lists the rows of a block, with those that use their ladders first.
-type choice struct {
+// rowOrder lists the rows of a block, with those that use their ladders first.
+type rowOrder struct {
 	rows     []int32
 	count    int
 	filtered int // how many rows use the filter
 }
 
 // takeFiltered lets the rows that would use the filter climb instead.
-func (c *choice) takeFiltered(t *tally) {
+func (c *rowOrder) takeFiltered(t *tally) {
 	if c.filtered == 0 {
 		return
 	}
@@ -71,7 +71,7 @@ func (c *choice) takeFiltered(t *tally) {
 // countBetween adds the rows of each block to the tally of the other.
 func (w *countWorker) countBetween(ctx context.Context, first, second *block) error {
 	m := w.meet(first, second, 0, w.all(first), w.all(second), &w.visiting)
-	a, b := &w.choices[0], &w.choices[1]
+	a, b := &w.orders[0], &w.orders[1]
 	w.choose(a, m)
 	w.choose(b, m.reversed())
 	// Where most rows climb, the rest add few pairs to the tiles, and a filter would take those of both kinds again.
@@ -100,7 +100,7 @@ func (w *countWorker) countWithin(ctx context.Context, b *block) error {
 	if b.tally == nil || b.tally.piled {
 		return nil
 	}
-	m, c := w.meet(b, b, 0, w.all(b), w.all(b), &w.visiting), &w.choices[0]
+	m, c := w.meet(b, b, 0, w.all(b), w.all(b), &w.visiting), &w.orders[0]
 	w.choose(c, m)
 	var filtered []int32
 	for i, row := range b.rows {
@@ -122,7 +122,7 @@ func (w *countWorker) countWithin(ctx context.Context, b *block) error {
 
 // choose settles how each row of block a counts those of block b. It counts them for the rows that take
 // them all at once, and leaves open the bounds of those that use the filter.
-func (w *countWorker) choose(c *choice, m meeting) {
+func (w *countWorker) choose(c *rowOrder, m meeting) {
 	t, rows := m.a.tally, len(m.a.rows)
 	c.rows, c.count, c.filtered = slices.Grow(c.rows[:0], rows)[:rows], 0, 0
 	if t == nil || m.b.tally != nil && m.b.tally.piled {

@@ -124,7 +124,7 @@ func (s *Set) SumLeast(values, ceilings []float32, floor float32) (sum float64, 
 	return sum, done
 }
 
-// Decay sets out[i] to exp(-rate*gaps[i]), where that is under 1. A result under 1e-304 may be given as that much.
+// Decay sets out[i] to exp(-rate*gaps[i]). Neither rate nor a gap may be negative. A result under 1e-304 may be given as that much.
 func (s *Set) Decay(out, gaps []float64, rate float64) {
 	out = out[:len(gaps)]
 	if last := len(gaps) - 4; s.decay != nil && last >= 0 {

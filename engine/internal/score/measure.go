@@ -150,7 +150,7 @@ func (r *runner) measure(ctx context.Context) error {
 	own := r.divide(r.part)
 	pieces := r.stagePieces(own, nil)
 	if r.room.stages == 1 {
-		if err := parallel.All(ctx, r.room.firstStages, pieces...); err != nil {
+		if err := parallel.All(ctx, r.room.coordinateStages, pieces...); err != nil {
 			return err
 		}
 		return r.measureOnGraph(ctx, own)
@@ -179,10 +179,12 @@ func (r *runner) measureOnGraph(ctx context.Context, own share) error {
 	if release(); err != nil {
 		return err
 	}
-	if pass.data.Before = nil; r.largestK(func(s *stage) bool { return s.reads&subjectsOwn != 0 }) == 0 {
+	pass.data.Before = nil
+	if r.largestK(func(s *stage) bool { return s.reads&subjectsOwn != 0 }) == 0 {
 		r.data.Embedding, r.data.Before = nil, nil
 	}
 	run.ReleaseMemory(ctx, r.cells)
+	// The stages come first, since they take most of what was just freed.
 	pieces := append(r.stagePieces(own, graph), func(ctx context.Context) error {
 		defer run.ReleaseMemory(ctx, r.cells)
 		defer func() { pass.data = metric.Data{} }()

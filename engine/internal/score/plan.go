@@ -45,7 +45,7 @@ type Plan struct {
 func NewPlan(dataset *Dataset, settings api.Settings, outputs Outputs) *Plan {
 	settings.Seed = dataset.Request.Seed
 	p := &Plan{Dataset: dataset, settings: settings, outputs: outputs, metrics: dataset.computed(), cellSets: map[string]*cellSet{}}
-	p.room, p.progress = room{subjects: 1, stages: 1, firstStages: 1}, run.NewStages(settings)
+	p.room, p.progress = room{subjects: 1, stages: 1, coordinateStages: 1}, run.NewStages(settings)
 	for batch := range max(1, len(dataset.Batches)) {
 		for label := range max(1, len(dataset.Labels)) {
 			p.tables = append(p.tables, table{batch, label})

@@ -24,8 +24,8 @@ type room struct {
 	// stages is how many of a subject's stages may be in hand, and spare their bytes beyond those of its costliest step.
 	stages int
 	spare  float64
-	// firstStages is how many of those on coordinates may be, where stages is 1. Together they stay within the costliest step.
-	firstStages int
+	// Where stages is 1, coordinateStages may still be in hand before the search, if their estimates fit within the costliest step.
+	coordinateStages int
 	// step is the most that any subject's costliest step takes.
 	step float64
 }
@@ -40,8 +40,8 @@ func (p *Plan) RunAtOnce(part Part, load Load) {
 	threads := parallel.Workers(p.settings.Threads)
 	allowed := max(bytesPerThread*float64(threads), peak*(1+extraPerThread*float64(threads-2)))
 	usable := usableShare * float64(memory.Limit(p.settings.MaxMemory))
-	if peak <= usable {
-		p.room.firstStages = threads
+	if peak <= usable && !p.Sampled() { // scans of a stream take more than their estimates when they overlap
+		p.room.coordinateStages = threads
 	}
 	if allowed = min(allowed, usable); threads == 1 || allowed <= peak {
 		return

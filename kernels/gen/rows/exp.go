@@ -32,7 +32,7 @@ func double(value float64) operand.Mem {
 }
 
 // decay follows Shibata (2010), "Efficient evaluation methods of elementary functions suitable for SIMD computation".
-// So does math.Exp on amd64, and the two round alike.
+// So does math.Exp on amd64. Another method would round otherwise, and the eigenvectors of a graph follow the last bits of its weights.
 func decay() {
 	floor, log2e, bias := double(leastExponent), double(math.Log2E), double(exponentBias)
 	high, low, shrink, one, two := double(ln2High), double(math.Ln2-ln2High), double(1.0/(1<<halvings)), double(1), double(2)

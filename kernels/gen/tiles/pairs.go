@@ -24,6 +24,7 @@ var (
 )
 
 // firstPairs takes eight hits at a time. A hit is two quadwords: its mask, and its row with its column.
+// A panel is as wide as a mask here, so no bit goes on into the next row.
 func firstPairs() {
 	build.TEXT("firstPairsAVX512", build.NOSPLIT, "func(pairs, hits *byte, count int, rows, columns *byte) int")
 	pairs, hits, count, columns, kept := pointer("pairs"), pointer("hits"), param("count"), pointer("columns"), pointer("hits")

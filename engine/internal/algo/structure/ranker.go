@@ -44,7 +44,7 @@ func (r *ranker) load(into *[]float32, rows []int32) {
 // rank returns twice the centred average rank of each anchor from a loaded cell, leaving out the one at own unless that is negative.
 func (r *ranker) rank(cell, own int) []int32 {
 	point := r.cells[cell*r.stride:][:r.stride]
-	if own < 0 && r.set.CountsQuickly() && r.rankRoughly(point) {
+	if own < 0 && r.set.CountsQuickly() && r.rankInFloat32(point) {
 		return r.ranks[:len(r.anchors)/r.stride]
 	}
 	squared := r.squared[:len(r.anchors)/r.stride]
@@ -65,14 +65,16 @@ func (r *ranker) rank(cell, own int) []int32 {
 	return r.ranks[:len(squared)]
 }
 
-// rankRoughly counts for each anchor those that float32 shows to be nearer. It reports whether that has ordered every pair.
-func (r *ranker) rankRoughly(point []float32) bool {
+// rankInFloat32 counts for each anchor those that float32 shows to be nearer. It reports whether that has ordered every pair.
+func (r *ranker) rankInFloat32(point []float32) bool {
 	count := len(r.anchors) / r.stride
 	rough := r.rough[:count]
 	r.set.LowerSquared(point, r.anchors, r.stride, r.stride, r.pairs[:count], rough)
+	// Both margins are at least twice what LowerSquared may be short by, which covers their own rounding.
+	const underflow = 0x1p-98
 	shrink := float32(1 - 2*kernels.LowerShortfall(r.stride))
 	for j, squared := range rough {
-		r.limits[j] = squared*shrink - 0x1p-98
+		r.limits[j] = squared*shrink - underflow
 	}
 	r.set.CountBelowEach(r.ranks[:], rough, r.limits[:])
 	ordered := 0

@@ -21,7 +21,7 @@ func (s Sets) Root(node int32) int32 {
 	return node
 }
 
-// Join merges the sets of two nodes. The larger keeps its root, or of two alike, a's.
+// Join merges the sets of two nodes. The larger keeps its root, or of two of equal size, a's.
 func (s Sets) Join(a, b int32) {
 	big, small := s.Root(a), s.Root(b)
 	if big == small {
