@@ -144,12 +144,9 @@ class Track:
         """
 
         def measure(arrays_file: Path) -> Measurement:
-            runs = [self._run(command, threads)]
-            while worth_repeating([run.seconds for run in runs]):
-                runs.append(self._run(command, threads))
+            fastest = self._fastest(command, threads)
             if keep:
                 np.savez(arrays_file, **keep())
-            fastest = min(runs, key=lambda run: run.seconds)
             return replace(fastest, stdout=shorten(fastest.stdout))
 
         return self._once(command, f"{digest(Path(command[0]))} {turn}", measure)
@@ -160,7 +157,7 @@ class Track:
         program = self._program("cmd/biogauge")
         command = [sys.executable, str(self.projector), str(cores), str(program), *arguments]
         command += ["--threads", str(cores), "--quiet"]
-        return self._once(command, digest(program), lambda _: self._run(command, self.threads))
+        return self._once(command, digest(program), lambda _: self._fastest(command, self.threads))
 
     def library(self, package: str, *arguments: str) -> Measurement:
         """Runs a Go program that times a library call and prints its seconds and values."""
@@ -187,6 +184,12 @@ class Track:
             saved.write_text(json.dumps(asdict(measurement)))
             self._measured.add(saved)
         return Measurement(**json.loads(saved.read_text()))
+
+    def _fastest(self, command: list[str], threads: int) -> Measurement:
+        runs = [self._run(command, threads)]
+        while worth_repeating([run.seconds for run in runs]):
+            runs.append(self._run(command, threads))
+        return min(runs, key=lambda run: run.seconds)
 
     def _self_timed(self, command: list[str]) -> Measurement:
         process = self._run(command, self.threads)

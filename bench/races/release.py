@@ -39,7 +39,7 @@ def line(
 
 
 def also_on_avx2(race: Callable[[Track], Outcome], track: Track) -> Outcome:
-    """The floors hold with and without VNNI, so a CPU that has it runs both builds again on the older kernels."""
+    """Gains differ with and without VNNI, so a CPU that has it runs both builds again on the older kernels."""
     outcome = race(track)
     if track.kernel() == "avx512vnni":
         older, ratio = race(replace(track, flags=["--kernel=avx2"])), outcome.columns.index("Ratio")
