@@ -18,7 +18,7 @@ const (
 
 	MoveBits = 3
 	// MovesAhead is how many moves past the last that AddAreas may look at, to fetch their rows early.
-	MovesAhead = 16
+	MovesAhead = 64
 )
 
 // Areas are the running sums of each resample.

@@ -6,3 +6,6 @@ package kernels
 
 //go:noescape
 func addAreasAVX2(sums *int32, counts *uint8, moves *uint32, count int)
+
+//go:noescape
+func addAreasAVX512(sums *int32, counts *uint8, moves *uint32, count int)

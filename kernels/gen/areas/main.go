@@ -1,4 +1,4 @@
-// Command areas generates the amd64 kernel behind AddAreas, whose contract is in internal/kernels/areas.go.
+// Command areas generates the amd64 kernels behind AddAreas, whose contract is in internal/kernels/areas.go.
 package main
 
 //go:generate go run . -out ../../../internal/kernels/areas_amd64.s -stubs ../../../internal/kernels/areas_stubs_amd64.go -pkg kernels
@@ -13,10 +13,8 @@ import (
 
 const (
 	lanes, laneBits = 64, 6
-	vectorLanes     = 8
-	vectors         = lanes / vectorLanes
 	moveBits        = 3
-	movesAhead      = 16
+	movesAhead      = 64
 )
 
 // The kinds of kernels.Move, after the negative.
@@ -38,23 +36,30 @@ const (
 
 // generator holds the registers that last through the kernel.
 type generator struct {
+	vector            func() reg.VecVirtual
+	vectorLanes       int
 	sums, counts, row reg.Register
-	negatives         [vectors]reg.VecVirtual
+	negatives         []reg.VecVirtual
 	ones, halves      reg.VecVirtual
 }
 
 func main() {
 	build.ConstraintExpr("!noasm")
-	build.TEXT("addAreasAVX2", build.NOSPLIT, "func(sums *int32, counts *uint8, moves *uint32, count int)")
+	generator{vector: build.YMM, vectorLanes: 8}.addAreas("AVX2")
+	generator{vector: build.ZMM, vectorLanes: 16}.addAreas("AVX512")
+	build.Generate()
+}
+
+func (g generator) addAreas(level string) {
+	build.TEXT("addAreas"+level, build.NOSPLIT, "func(sums *int32, counts *uint8, moves *uint32, count int)")
 	build.Pragma("noescape")
-	g := generator{
-		sums: build.Load(build.Param("sums"), build.GP64()), counts: build.Load(build.Param("counts"), build.GP64()),
-		row: build.GP64(), ones: broadcast(1), halves: broadcast(math.Float32bits(0.5)),
-	}
+	g.sums, g.counts, g.row = build.Load(build.Param("sums"), build.GP64()), build.Load(build.Param("counts"), build.GP64()), build.GP64()
+	g.ones, g.halves = g.broadcast(1), g.broadcast(math.Float32bits(0.5))
+	vectors := lanes / g.vectorLanes
 	moves, count := build.Load(build.Param("moves"), build.GP64()), build.Load(build.Param("count"), build.GP64())
 	for v := range vectors {
-		g.negatives[v] = build.YMM()
-		build.VMOVDQU(g.field(negativesField, v), g.negatives[v])
+		g.negatives = append(g.negatives, g.vector())
+		build.VMOVUPS(g.field(negativesField, v), g.negatives[v])
 	}
 	kind := build.GP64()
 	branch := func(label string, emit func(v int)) {
@@ -79,7 +84,7 @@ func main() {
 	build.Label("other")
 	build.CMPQ(kind, operand.U8(lonePositive))
 	build.JNE(operand.LabelRef("tie"))
-	branch("lone", func(v int) { g.addPositives(v, g.weights(v), toFloat(g.negatives[v])) })
+	branch("lone", func(v int) { g.addPositives(v, g.weights(v), g.toFloat(g.negatives[v])) })
 
 	build.Label("tie")
 	build.CMPQ(kind, operand.U8(openTie))
@@ -88,34 +93,33 @@ func main() {
 	branch("tied", func(v int) {
 		weights := g.weights(v)
 		build.VPADDD(g.field(tiedField, v), weights, weights)
-		build.VMOVDQU(weights, g.field(tiedField, v))
+		build.VMOVUPS(weights, g.field(tiedField, v))
 	})
 	branch("open", func(v int) {
-		zero := build.YMM()
-		build.VPXOR(g.ones, g.ones, zero)
-		build.VMOVDQU(zero, g.field(tiedField, v))
-		build.VMOVDQU(g.negatives[v], g.field(aboveField, v))
+		zero := g.vector()
+		build.VXORPS(g.ones, g.ones, zero)
+		build.VMOVUPS(zero, g.field(tiedField, v))
+		build.VMOVUPS(g.negatives[v], g.field(aboveField, v))
 	})
 	branch("close", func(v int) {
-		weights, twice := build.YMM(), build.YMM()
-		build.VMOVDQU(g.field(tiedField, v), weights)
+		weights, twice := g.vector(), g.vector()
+		build.VMOVUPS(g.field(tiedField, v), weights)
 		build.VPADDD(g.field(aboveField, v), g.negatives[v], twice)
-		above := toFloat(twice)
+		above := g.toFloat(twice)
 		build.VMULPS(g.halves, above, above)
 		g.addPositives(v, weights, above)
 	})
 
 	build.Label("done")
 	for v := range vectors {
-		build.VMOVDQU(g.negatives[v], g.field(negativesField, v))
+		build.VMOVUPS(g.negatives[v], g.field(negativesField, v))
 	}
 	build.VZEROUPPER()
 	build.RET()
-	build.Generate()
 }
 
 func (g generator) field(field, v int) operand.Mem {
-	return operand.Mem{Base: g.sums, Disp: 4 * (field*lanes + v*vectorLanes)}
+	return operand.Mem{Base: g.sums, Disp: 4 * (field*lanes + v*g.vectorLanes)}
 }
 
 // findRow loads a move into whole, and the offset of its row's counts into g.row.
@@ -127,20 +131,20 @@ func (g generator) findRow(move operand.Mem, whole reg.GPVirtual) {
 }
 
 func (g generator) weights(v int) reg.VecVirtual {
-	weights := build.YMM()
-	build.VPMOVZXBD(operand.Mem{Base: g.counts, Index: g.row, Scale: 1, Disp: v * vectorLanes}, weights)
+	weights := g.vector()
+	build.VPMOVZXBD(operand.Mem{Base: g.counts, Index: g.row, Scale: 1, Disp: v * g.vectorLanes}, weights)
 	return weights
 }
 
 // addPositives follows the method of that name in package kernels, operation for operation.
 func (g generator) addPositives(v int, weights, negativesAbove reg.VecVirtual) {
-	positives, called := build.YMM(), build.YMM()
+	positives, called := g.vector(), g.vector()
 	build.VPADDD(g.field(positivesField, v), weights, positives)
-	build.VMOVDQU(positives, g.field(positivesField, v))
+	build.VMOVUPS(positives, g.field(positivesField, v))
 	build.VPADDD(positives, g.negatives[v], called)
 	build.VPMAXSD(g.ones, called, called)
-	precision, scale := toFloat(positives), toFloat(weights)
-	build.VDIVPS(toFloat(called), precision, precision)
+	precision, scale := g.toFloat(positives), g.toFloat(weights)
+	build.VDIVPS(g.toFloat(called), precision, precision)
 	for i, term := range []reg.VecVirtual{precision, negativesAbove} {
 		sum := g.field(precisionField+i, v)
 		build.VMULPS(scale, term, term)
@@ -149,14 +153,14 @@ func (g generator) addPositives(v int, weights, negativesAbove reg.VecVirtual) {
 	}
 }
 
-func toFloat(integers reg.VecVirtual) reg.VecVirtual {
-	floats := build.YMM()
+func (g generator) toFloat(integers reg.VecVirtual) reg.VecVirtual {
+	floats := g.vector()
 	build.VCVTDQ2PS(integers, floats)
 	return floats
 }
 
-func broadcast(bits uint32) reg.VecVirtual {
-	scalar, vector := build.GP32(), build.YMM()
+func (g generator) broadcast(bits uint32) reg.VecVirtual {
+	scalar, vector := build.GP32(), g.vector()
 	build.MOVL(operand.U32(bits), scalar)
 	build.VMOVD(scalar, vector.AsX())
 	build.VPBROADCASTD(vector.AsX(), vector)

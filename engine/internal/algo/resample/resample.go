@@ -21,14 +21,16 @@ func Strata(seed uint64, number int, counts []uint8, ends []int) {
 	random, start := rand.NewPCG(seed, uint64(number)), 0
 	for _, end := range ends {
 		stratum, size := counts[start:end], uint64(end-start)
-		for left := end - start; left > 0; left -= 2 {
-			// The product's low word is as random as the draw, less the bits just used.
+		// The product's low word is as random as the draw, less the bits just used.
+		for range size / 2 {
 			first, rest := bits.Mul64(random.Uint64(), size)
+			second, _ := bits.Mul64(rest, size)
 			stratum[first]++
-			if left > 1 {
-				second, _ := bits.Mul64(rest, size)
-				stratum[second]++
-			}
+			stratum[second]++
+		}
+		if size%2 == 1 {
+			last, _ := bits.Mul64(random.Uint64(), size)
+			stratum[last]++
 		}
 		start = end
 	}
